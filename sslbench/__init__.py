@@ -1,0 +1,1 @@
+"""A benchmark of semi-supervised learning on tables with few labels."""

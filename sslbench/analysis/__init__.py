@@ -1,0 +1,1 @@
+"""From stored scores to tables, statistics, figures and the report."""

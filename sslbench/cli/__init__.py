@@ -1,0 +1,25 @@
+"""The command line: one module per command, imported only when it runs."""
+
+import logging
+import sys
+import warnings
+from importlib import import_module
+
+from sslbench.errors import UserError
+
+COMMANDS = ("fetch", "status", "report", "predict")
+
+
+def main() -> int:
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    arguments = sys.argv[1:]
+    command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "run"
+    try:
+        return import_module(f"sslbench.cli.{command}").main(arguments)
+    except (UserError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130

@@ -1,0 +1,46 @@
+"""The one form that every dataset takes."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+UNLABELED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    features: pd.DataFrame  # numeric or `category` columns; missing cells are null
+    labels: np.ndarray  # positions in `classes`, or UNLABELED
+    classes: tuple[str, ...]  # of two classes, the second is the positive one
+    standard_test_start: int | None = None  # first row of the source's own test set
+
+    @classmethod
+    def from_frame(
+        cls, name: str, frame: pd.DataFrame, standard_test_start: int | None = None
+    ) -> Self:
+        """Take the last column, a `category`, as the label."""
+        target = frame.iloc[:, -1].cat
+        return cls(
+            name,
+            frame.iloc[:, :-1].reset_index(drop=True),
+            target.codes.to_numpy(np.int64),
+            tuple(str(category) for category in target.categories),
+            standard_test_start,
+        )
+
+    @cached_property
+    def checksum(self) -> str:
+        """Covers all that a method can see: values and their order, but no names or storage."""
+        digest = hashlib.sha256(self.labels.astype("<i8").tobytes())
+        digest.update(str(len(self.classes)).encode())
+        for _, column in self.features.items():
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                digest.update(b"nominal" + column.cat.codes.to_numpy("<i8").tobytes())
+            else:
+                digest.update(b"numeric" + column.to_numpy("<f8", na_value=np.nan).tobytes())
+        return digest.hexdigest()[:16]

@@ -1,0 +1,133 @@
+"""The results folder: `runs.parquet`, and the immutable `parts/` that are merged into it."""
+
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock
+
+from sslbench.errors import UserError
+from sslbench.paths import atomic_write
+
+FORMAT = 1
+KEY = ["data", "method", "variant", "protocol", "budget", "seed"]
+METRICS = [
+    "auprc_macro",
+    "auprc_paper",
+    "accuracy",
+    "balanced_accuracy",
+    "f1_macro",
+    "roc_auc",
+    "log_loss",
+]
+SCHEMA = pa.schema(
+    [
+        *[(name, pa.string()) for name in ("data", "method", "variant", "protocol")],
+        ("budget", pa.float64()),
+        ("seed", pa.int64()),
+        ("status", pa.string()),
+        ("error", pa.string()),
+        *[(name, pa.float64()) for name in METRICS],
+        *[(name, pa.int64()) for name in ("n_labeled", "n_unlabeled", "n_val", "n_test")],
+        ("epochs", pa.int64()),
+        ("steps", pa.int64()),
+        ("fit_seconds", pa.float64()),
+        *[(name, pa.string()) for name in ("params", "tuned_params")],
+        *[(name, pa.string()) for name in ("data_checksum", "split_checksum")],
+        *[(name, pa.string()) for name in ("revision", "versions")],
+        ("created", pa.timestamp("us", "UTC")),
+    ],
+    metadata={"sslbench.format": str(FORMAT)},
+)
+
+Row = dict[str, Any]
+
+
+class StoreError(UserError):
+    """The results folder cannot be read or written, so no more work should be done."""
+
+
+class Store:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self.path = self.folder / "runs.parquet"
+        self.parts = self.folder / "parts"
+
+    def add(self, rows: Sequence[Row]) -> None:
+        """Store rows as a new part. Any number of processes may do so at once."""
+        name = f"{time.time_ns()}-{uuid.uuid4().hex}.parquet"
+        self._write(pa.Table.from_pylist(rows, SCHEMA), self.parts / name)
+
+    def read(self) -> pd.DataFrame:
+        """One row for each stored run, merged or not."""
+        return self._combine(self._part_paths()).to_pandas()
+
+    def merge(self) -> None:
+        """Fold the parts into `runs.parquet`. Safe to kill at any moment."""
+        if not self._part_paths():
+            return
+        with self._writing(), FileLock(self.folder / ".merge.lock"):
+            paths = self._part_paths()
+            self._write(self._combine(paths), self.path)
+            for path in paths:
+                path.unlink()
+            # Only the lock's holder writes these, so any that are left are from a killed merge.
+            for scratch in self.folder.glob(f".{self.path.name}.*.tmp"):
+                scratch.unlink()
+
+    def _part_paths(self) -> list[Path]:
+        return sorted(self.parts.glob("*.parquet"))
+
+    def _combine(self, part_paths: list[Path]) -> pa.Table:
+        # Parts come first: one that vanishes meanwhile is in the main file by then.
+        parts = [_read(path) for path in part_paths]
+        table = pa.concat_tables([_read(self.path), *parts])
+        if not parts:
+            return table
+        runs = table.select([*KEY, "status", "created"]).to_pandas()
+        runs["ok"] = runs["status"] == "ok"
+        # The newest row of a run wins, but nothing replaces a score except a score.
+        kept = runs.sort_values(["ok", "created"], kind="stable").drop_duplicates(KEY, keep="last")
+        return table.take(kept.sort_values(KEY).index.to_numpy())
+
+    def _write(self, table: pa.Table, path: Path) -> None:
+        with self._writing(), atomic_write(path) as scratch, scratch.open("wb") as file:
+            pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(
+                f"Cannot write to {self.folder}: {error.strerror or error}. "
+                "What was stored is intact; fix this and run the command again."
+            ) from error
+
+
+def _read(path: Path) -> pa.Table:
+    advice = "It is left as it is: restore it, move it away, or choose another results_dir."
+    try:
+        with path.open("rb") as file:
+            table = pq.ParquetFile(file, page_checksum_verification=True).read()
+    except FileNotFoundError:
+        return SCHEMA.empty_table()
+    except (pa.ArrowException, OSError) as error:
+        raise StoreError(f"{path} cannot be read or is damaged ({error}). {advice}") from error
+    # pandas drops the marker when it saves a filtered copy; the columns then vouch for the file.
+    written_as = int((table.schema.metadata or {}).get(b"sslbench.format", FORMAT))
+    if written_as > FORMAT:
+        raise StoreError(
+            f"{path} has the newer format {written_as}, and this sslbench reads up to {FORMAT}. "
+            "Upgrade sslbench, or choose another results_dir."
+        )
+    try:
+        return table.cast(SCHEMA)
+    except (pa.ArrowException, ValueError) as error:
+        raise StoreError(f"{path} does not have the columns of a results file. {advice}") from error

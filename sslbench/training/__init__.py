@@ -1,0 +1,1 @@
+"""The stack engine, which trains many small networks as one."""
