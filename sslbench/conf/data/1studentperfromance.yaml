@@ -1,0 +1,16 @@
+name: 1studentperfromance
+paper_name: 1StudentPerfromance
+study: sslae
+source: openml
+id: 43255
+target: gender
+rows: 1000
+features: 7
+nominal: [0, 1, 2, 3]
+class_rows: [518, 482]
+positive_rows: 482
+family: students
+target_leak: false
+copy: near
+credit: Royce Kimmons (fictional, generated data); Kaggle spscientist/students-performance-in-exams
+notes: The target is inferred from the class sizes. The same table as students_scores.

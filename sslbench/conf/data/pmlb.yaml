@@ -1,0 +1,3 @@
+# Any PMLB classification dataset: data=pmlb data.name=phoneme
+source: pmlb
+name: null

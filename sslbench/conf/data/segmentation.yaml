@@ -1,0 +1,10 @@
+name: segmentation
+study: sslae
+source: pmlb
+rows: 2310
+features: 19
+class_rows: [330, 330, 330, 330, 330, 330, 330]
+family: segment
+target_leak: false
+copy: exact
+credit: Vision Group, University of Massachusetts (Carla Brodley); UCI Statlog Image Segmentation

@@ -1,0 +1,61 @@
+"""What is known about each dataset without opening it, as the files of `conf/data/` say."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, Self
+
+import yaml
+
+from sslbench.paths import CONF_DIR
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    source: str  # openml, pmlb, uci, bundled, or none when there is no public copy
+    rows: int
+    features: int
+    class_rows: tuple[int, ...] = ()  # largest first; empty when unknown
+    positive_rows: int | None = None  # says which of two classes is the positive one
+    nominal: tuple[int, ...] = ()  # positions among the features
+    standard_test_start: int | None = None
+
+    study: Literal["sslae", "thesis"] | None = None
+    paper_name: str = ""  # the paper's spelling of `name`
+    family: str = ""  # datasets of one family are not independent evidence
+    target_leak: bool = False  # some features give the class away
+    copy: Literal["exact", "near", "missing"] = "exact"  # how it compares with the study's table
+    credit: str = ""
+    notes: str = ""
+
+    id: int | None = None  # at OpenML or UCI
+    archive: str = ""  # UCI's zip file,
+    member: str = ""  # the table in it,
+    header: tuple[str, ...] = ()  # and the column names that the table lacks
+    target: str | None = None  # the class column, if the source does not name it
+    drop: tuple[str, ...] = ()
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        fields = {"family": settings["name"], "paper_name": settings["name"], **settings}
+        if fields.get("nominal") == "all":
+            fields["nominal"] = list(range(fields["features"]))
+        return cls(**{key: _frozen(value) for key, value in fields.items()})
+
+
+@cache
+def catalog() -> dict[str, Dataset]:
+    """The named datasets. `openml.yaml` and its like describe no one table and are left out."""
+    files = sorted((CONF_DIR / "data").glob("*.yaml"))
+    configs = (yaml.load(file.read_bytes(), yaml.CSafeLoader) for file in files)
+    return {each["name"]: Dataset.from_settings(each) for each in configs if is_described(each)}
+
+
+def is_described(settings: Mapping[str, Any]) -> bool:
+    """Whether a data config gives the name and shape of one table."""
+    return "rows" in settings
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
