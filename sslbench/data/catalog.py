@@ -10,10 +10,24 @@ import yaml
 from sslbench.paths import CONF_DIR
 
 
-@dataclass(frozen=True)
-class Dataset:
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """Where a table comes from."""
+
     name: str
     source: str  # openml, pmlb, uci, bundled, or none when there is no public copy
+    id: int | str | None = None  # what the source calls it
+    target: str | None = None  # the class column, if the source does not name it
+    drop: tuple[str, ...] = ()
+    archive: str = ""  # UCI's zip file,
+    member: str = ""  # the table in it,
+    header: tuple[str, ...] = ()  # and the column names that the table lacks
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dataset(Origin):
+    """A table whose shape is known in advance, so that a copy of it can be checked."""
+
     rows: int
     features: int
     class_rows: tuple[int, ...] = ()  # largest first; empty when unknown
@@ -28,13 +42,6 @@ class Dataset:
     copy: Literal["exact", "near", "missing"] = "exact"  # how it compares with the study's table
     credit: str = ""
     notes: str = ""
-
-    id: int | None = None  # at OpenML or UCI
-    archive: str = ""  # UCI's zip file,
-    member: str = ""  # the table in it,
-    header: tuple[str, ...] = ()  # and the column names that the table lacks
-    target: str | None = None  # the class column, if the source does not name it
-    drop: tuple[str, ...] = ()
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:

@@ -1,6 +1,7 @@
 name: coil2000
 study: sslae
 source: pmlb
+id: coil2000
 rows: 9822
 features: 85
 class_rows: [9236, 586]

@@ -1,6 +1,7 @@
 name: krkopt
 study: sslae
 source: pmlb
+id: krkopt
 rows: 28056
 features: 6
 nominal: all

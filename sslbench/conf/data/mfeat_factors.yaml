@@ -1,6 +1,7 @@
 name: mfeat_factors
 study: sslae
 source: pmlb
+id: mfeat_factors
 rows: 2000
 features: 216
 class_rows: [200, 200, 200, 200, 200, 200, 200, 200, 200, 200]

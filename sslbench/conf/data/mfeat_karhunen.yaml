@@ -1,6 +1,7 @@
 name: mfeat_karhunen
 study: sslae
 source: pmlb
+id: mfeat_karhunen
 rows: 2000
 features: 64
 class_rows: [200, 200, 200, 200, 200, 200, 200, 200, 200, 200]

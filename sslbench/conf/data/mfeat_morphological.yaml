@@ -1,6 +1,7 @@
 name: mfeat_morphological
 study: sslae
 source: pmlb
+id: mfeat_morphological
 rows: 2000
 features: 6
 class_rows: [200, 200, 200, 200, 200, 200, 200, 200, 200, 200]

@@ -1,6 +1,7 @@
 name: mfeat_pixel
 study: sslae
 source: pmlb
+id: mfeat_pixel
 rows: 2000
 features: 240
 class_rows: [200, 200, 200, 200, 200, 200, 200, 200, 200, 200]

@@ -1,6 +1,7 @@
 name: segmentation
 study: sslae
 source: pmlb
+id: segmentation
 rows: 2310
 features: 19
 class_rows: [330, 330, 330, 330, 330, 330, 330]

@@ -1,6 +1,7 @@
 name: vowel
 study: sslae
 source: pmlb
+id: vowel
 rows: 990
 features: 13
 nominal: [0, 1, 2]

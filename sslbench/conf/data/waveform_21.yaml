@@ -1,6 +1,7 @@
 name: waveform_21
 study: sslae
 source: pmlb
+id: waveform_21
 rows: 5000
 features: 21
 class_rows: [1696, 1657, 1647]

@@ -1,6 +1,7 @@
 name: waveform_40
 study: sslae
 source: pmlb
+id: waveform_40
 rows: 5000
 features: 40
 class_rows: [1692, 1655, 1653]

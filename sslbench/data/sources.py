@@ -1,0 +1,117 @@
+"""From a data config to a Table. Lookup order: the cache, the bundled tables, the download."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sslbench.data import cache
+from sslbench.data.catalog import Dataset, Origin, catalog, is_described
+from sslbench.data.download import download_frame
+from sslbench.data.table import Table
+from sslbench.errors import Skip, UserError, suggestion
+
+BUNDLED_DIR = Path(__file__).parent / "bundled"
+
+
+def table_name(settings: Mapping[str, Any]) -> str:
+    """The `data` column of the results."""
+    return settings["name"] if is_described(settings) else _origin(settings).name
+
+
+def load_table(settings: Mapping[str, Any]) -> Table:
+    """The table of a `conf/data/` file, given as a plain dict."""
+    return _load(_origin(settings), download=True)
+
+
+def load_dataset(name: str, *, download: bool = True) -> Table:
+    """The table that the results call `name`: `abalone`, `openml:1489` or `pmlb:phoneme`."""
+    return _load(origin_of(name), download=download)
+
+
+def fetch(origin: Origin) -> Path:
+    """Make sure that a sound copy of the table is on disk, and say where."""
+    if path := _local_copy(origin):
+        cache.read(path, origin)
+        return path
+    return cache.write(_download(origin), origin)
+
+
+def origin_of(name: str) -> Origin:
+    """The inverse of `table_name`."""
+    match name.split(":", 2):
+        case ["openml", number, *target]:
+            return _openml_origin(number, *target)
+        case ["pmlb", pmlb_name]:
+            return _pmlb_origin(pmlb_name)
+    if name not in catalog():
+        hint = suggestion(name, catalog()) or " Give a catalogue name, openml:<id> or pmlb:<name>."
+        raise UserError(f"Unknown dataset '{name}'.{hint}")
+    return catalog()[name]
+
+
+def _origin(settings: Mapping[str, Any]) -> Origin:
+    if is_described(settings):
+        return _described_origin(settings)
+    match settings.get("source"):
+        case "openml":
+            return _openml_origin(settings.get("id"), settings.get("target"))
+        case "pmlb":
+            return _pmlb_origin(settings.get("name"))
+        case source:
+            raise UserError(f"Unknown data.source '{source}'. Use openml or pmlb.")
+
+
+def _described_origin(settings: Mapping[str, Any]) -> Dataset:
+    try:
+        dataset = Dataset.from_settings(settings)
+    except (TypeError, KeyError) as error:
+        raise UserError(f"The data config has a wrong or missing key: {error}.") from error
+    # Results and cache files go by name, so a name must always mean the same table.
+    if catalog().get(dataset.name, dataset) != dataset:
+        raise UserError(
+            f"The settings of the dataset '{dataset.name}' are fixed. For another table, use "
+            "data=openml data.id=NUMBER or data=pmlb data.name=NAME."
+        )
+    return dataset
+
+
+def _openml_origin(number: object, target: object = None) -> Origin:
+    if not re.fullmatch(r"[1-9][0-9]*", str(number)):
+        raise UserError(f"An OpenML dataset needs its number, as in data.id=1489; got {number}.")
+    column = None if target is None else str(target)
+    name = f"openml:{number}" if column is None else f"openml:{number}:{column}"
+    return Origin(name=name, source="openml", id=int(str(number)), target=column)
+
+
+def _pmlb_origin(name: object) -> Origin:
+    if not name:
+        raise UserError("A PMLB dataset needs its name, as in data.name=phoneme.")
+    return Origin(name=f"pmlb:{name}", source="pmlb", id=str(name))
+
+
+def _load(origin: Origin, *, download: bool) -> Table:
+    if path := _local_copy(origin):
+        frame = cache.read(path, origin)
+    elif download or origin.source == "none":
+        frame = _download(origin)
+        with suppress(OSError):  # a read-only cache only costs another download next time
+            cache.write(frame, origin)
+    else:
+        raise UserError(f"{origin.name} is not in the cache. Run: sslbench fetch {origin.name}")
+    test_start = origin.standard_test_start if isinstance(origin, Dataset) else None
+    return Table.from_frame(origin.name, frame, test_start)
+
+
+def _local_copy(origin: Origin) -> Path | None:
+    cached = cache.path_of(origin)
+    return next((path for path in (cached, BUNDLED_DIR / cached.name) if path.exists()), None)
+
+
+def _download(origin: Origin) -> pd.DataFrame:
+    if origin.source == "none":
+        raise Skip(f"{origin.name} has no public copy. {cache.how_to_supply(origin)}")
+    return download_frame(origin)
