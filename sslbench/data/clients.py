@@ -22,7 +22,7 @@ from sslbench.errors import UserError, suggestion
 
 UCI_URL = "https://archive.ics.uci.edu/static/public"
 PAUSES = (0.5, 2.0)  # seconds before the second and the third attempt
-OPENML_BUSY = 107  # the one error code of its API that passes
+OPENML_BUSY = 107  # the API's error code for an overloaded database
 
 
 def read_openml(origin: Origin) -> pd.DataFrame:
@@ -36,9 +36,8 @@ def read_openml(origin: Origin) -> pd.DataFrame:
     except (OpenMLServerException, OpenMLPrivateDatasetError) as error:
         if getattr(error, "code", None) == OPENML_BUSY:
             raise
-        raise UserError(
-            f"OpenML refuses dataset {origin.id}: {error.message}. Check data.id."
-        ) from error
+        reason = error.message.removesuffix(" - None")  # the client's word for no details
+        raise UserError(f"OpenML refuses dataset {origin.id}: {reason}. Check its id.") from error
     if dataset.format.lower() == "sparse_arff":
         raise UserError(f"OpenML dataset {origin.id} is sparse. Choose a dense version of it.")
 
@@ -92,11 +91,13 @@ def read(origin: Origin) -> pd.DataFrame:
     return READERS[origin.source](origin)
 
 
-def root_cause(error: BaseException) -> str:
-    """The innermost error says "Connection refused" where the outer ones run to a paragraph."""
-    while inner := error.__cause__ or error.__context__:
-        error = inner
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+def brief_cause(error: BaseException) -> str:
+    """The innermost OSError says "Connection refused" where its wrappers run to a paragraph."""
+    chain = [error]
+    while inner := chain[-1].__cause__ or chain[-1].__context__:
+        chain.append(inner)
+    cause = next((each for each in reversed(chain) if isinstance(each, OSError)), error)
+    return f"{type(cause).__name__}: {cause}".partition("\n")[0].rstrip(".")
 
 
 def main(exchange: Path) -> None:
@@ -110,7 +111,7 @@ def main(exchange: Path) -> None:
     except UserError as error:
         exchange.write_bytes(pickle.dumps(error))
     except Exception as error:
-        sys.exit(f"{len(PAUSES) + 1} attempts at {origin.source} failed ({root_cause(error)})")
+        sys.exit(f"{len(PAUSES) + 1} attempts at {origin.source} failed ({brief_cause(error)})")
 
 
 if __name__ == "__main__":
