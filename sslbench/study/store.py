@@ -16,6 +16,7 @@ from sslbench.errors import UserError
 from sslbench.paths import atomic_write
 
 FORMAT = 1
+MERGE_SECONDS = 60
 KEY = ["data", "method", "variant", "protocol", "budget", "seed"]
 METRICS = [
     "auprc_macro",
@@ -58,6 +59,7 @@ class Store:
         self.folder = Path(folder)
         self.path = self.folder / "runs.parquet"
         self.parts = self.folder / "parts"
+        self._merged_at = time.monotonic()
 
     def add(self, rows: Sequence[Row]) -> None:
         """Store rows as a new part. Any number of processes may do so at once."""
@@ -70,6 +72,7 @@ class Store:
 
     def merge(self) -> None:
         """Fold the parts into `runs.parquet`. Safe to kill at any moment."""
+        self._merged_at = time.monotonic()
         if not self._part_paths():
             return
         with self._writing(), FileLock(self.folder / ".merge.lock"):
@@ -80,6 +83,10 @@ class Store:
             # Only the lock's holder writes these, so any that are left are from a killed merge.
             for scratch in self.folder.glob(f".{self.path.name}.*.tmp"):
                 scratch.unlink()
+
+    def merge_if_due(self) -> None:
+        if time.monotonic() - self._merged_at >= MERGE_SECONDS:
+            self.merge()
 
     def _part_paths(self) -> list[Path]:
         return sorted(self.parts.glob("*.parquet"))

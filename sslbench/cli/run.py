@@ -1,0 +1,49 @@
+"""The main command: one job in this process, or with `-m` a sweep."""
+
+import os
+import sys
+
+import hydra
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig
+
+from sslbench.cli import COMMANDS
+from sslbench.errors import UserError, suggestion
+from sslbench.paths import CONF_DIR
+
+
+def main(arguments: list[str]) -> int:
+    if arguments and arguments[0].isalpha():
+        hint = suggestion(arguments[0], COMMANDS) or " Settings are written key=value; see --help."
+        raise UserError(f"Unknown command '{arguments[0]}'.{hint}")
+    # The same rounding as in a sweep's workers; these tables are too small to gain from threads.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them
+    sys.argv[1:] = _options_first(arguments)
+    try:
+        _run()
+    except (UserError, OSError):
+        raise
+    except Exception:
+        from sslbench.study.configs import Configs
+
+        running = GlobalHydra.instance()
+        configs = Configs(running.config_loader()) if running.hydra else Configs.standalone()
+        with configs.explained(arguments):
+            raise
+    return 0
+
+
+@hydra.main(config_path=str(CONF_DIR), config_name="config", version_base="1.3")
+def _run(config: DictConfig) -> None:
+    from sslbench.cli.job import run_here  # not needed for --help
+
+    loader = GlobalHydra.instance().config_loader()
+    # Hydra drops return values.
+    raise SystemExit(run_here(loader, config, HydraConfig.get().runtime.choices))
+
+
+def _options_first(arguments: list[str]) -> list[str]:
+    """Hydra's parser refuses an option between two overrides."""
+    return sorted(arguments, key=lambda argument: "=" in argument and argument[0] != "-")

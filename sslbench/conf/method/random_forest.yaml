@@ -1,0 +1,4 @@
+_target_: sklearn.ensemble.RandomForestClassifier
+revision: 1
+
+n_estimators: 100

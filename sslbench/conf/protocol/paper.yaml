@@ -1,0 +1,5 @@
+# The study's protocol. Its validation labels are outside the budget.
+test_share: 0.33
+validation_share: 0.15
+budget_validation_share: null
+scaling: standard

@@ -1,0 +1,129 @@
+"""Which rows a run trains on, stops on and is scored on."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from sslbench.data.table import UNLABELED, Table
+from sslbench.errors import Skip, UserError
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """The settings of a file in `conf/protocol/`."""
+
+    test_share: float = 0.33
+    validation_share: float = 0.15  # of the rows outside the test set
+    # If set, validation rows are this share of the budget, and no labels come from outside it.
+    budget_validation_share: float | None = None
+    scaling: str = "standard"
+
+    def __post_init__(self) -> None:
+        for name in ("test_share", "validation_share", "budget_validation_share"):
+            share = getattr(self, name)
+            if share is not None and not (isinstance(share, int | float) and 0 <= share < 1):
+                raise UserError(f"protocol.{name} must be from 0 to below 1, not {share!r}.")
+        if not self.test_share:
+            raise UserError("protocol.test_share must be above 0: runs are scored on test rows.")
+        if self.scaling not in ("standard", "range"):
+            raise UserError(f"protocol.scaling is 'standard' or 'range', not {self.scaling!r}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Row positions in a table, each array in rising order."""
+
+    labeled: np.ndarray
+    unlabeled: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+    seed: int
+    # True if the validation rows are labelled rows, which a method that needs none trains on.
+    validation_in_budget: bool
+
+    @property
+    def checksum(self) -> str:
+        digest = hashlib.sha256()
+        for rows in (self.labeled, self.validation, self.test):
+            digest.update(rows.astype("<i4").tobytes() + b"|")
+        return digest.hexdigest()[:16]
+
+
+def split(table: Table, protocol: Protocol, budget: float, seed: int) -> Split:
+    """Raises Skip if the table cannot give this budget."""
+    pool, validation, test = _partition(table, protocol, seed)
+    n_labeled = round(budget * len(pool)) if budget < 1 else int(budget)
+    n_classes = np.count_nonzero(np.bincount(table.labels[pool]))
+    if n_labeled > len(pool):
+        raise Skip(
+            f"a budget of {n_labeled} exceeds the pool; "
+            f"budgets from {n_classes} to {len(pool)} fit this table"
+        )
+    if n_labeled < max(n_classes, 1):
+        raise Skip(f"a budget of {n_labeled} cannot label each of the {n_classes} classes")
+    labeled = pool[:n_labeled]
+    if protocol.budget_validation_share is not None:
+        return _within_budget(table, labeled, test, protocol.budget_validation_share, seed)
+    unlabeled = _other_rows(table, labeled, validation, test)
+    return Split(np.sort(labeled), unlabeled, validation, test, seed, validation_in_budget=False)
+
+
+def training_split(
+    table: Table, labeled: np.ndarray, test: np.ndarray, seed: int, validation_share: float = 0.2
+) -> Split:
+    """A split that trains on the given labels and no others, as `strict` does."""
+    order = labeled[stratified_order(table.labels[labeled], np.random.default_rng(seed))]
+    return _within_budget(table, order, np.sort(test), validation_share, seed)
+
+
+def stratified_order(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A random order that opens with one row of each class and then keeps the class shares.
+
+    Any stretch of it is a stratified sample, and its prefixes are nested.
+    """
+    shuffled = rng.permutation(len(labels))
+    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    counts = np.bincount(labels)
+    classes = labels[by_class]
+    rank = np.arange(len(labels)) - (np.cumsum(counts) - counts)[classes]
+    place = np.empty(len(labels))
+    place[by_class] = np.where(rank == 0, 0, (rank + 0.5) / counts[classes])
+    return shuffled[np.argsort(place[shuffled], kind="stable")]
+
+
+@lru_cache(maxsize=16)
+def _partition(table: Table, protocol: Protocol, seed: int) -> tuple[np.ndarray, ...]:
+    """The pool in the order in which it is labelled, the validation rows and the test rows."""
+    known = np.flatnonzero(table.labels != UNLABELED)
+    order = known[stratified_order(table.labels[known], np.random.default_rng(seed))]
+    n_classes = np.count_nonzero(np.bincount(table.labels[known]))
+    rest, test = _cut_tail(order, math.ceil(protocol.test_share * len(order)), n_classes)
+    if not len(test):
+        raise Skip("no rows are left for testing, since each class has only one labelled row")
+    pool, validation = _cut_tail(rest, math.ceil(protocol.validation_share * len(rest)), n_classes)
+    return pool, validation, test
+
+
+def _within_budget(
+    table: Table, order: np.ndarray, test: np.ndarray, share: float, seed: int
+) -> Split:
+    n_classes = len(np.unique(table.labels[order]))
+    _, validation = _cut_tail(order, round(share * len(order)), n_classes)
+    unlabeled = _other_rows(table, order, test)
+    return Split(np.sort(order), unlabeled, validation, test, seed, validation_in_budget=True)
+
+
+def _cut_tail(order: np.ndarray, size: int, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Take `size` rows off a stratified order, but never a class's first row."""
+    cut = max(len(order) - size, n_classes)
+    return order[:cut], np.sort(order[cut:])
+
+
+def _other_rows(table: Table, *taken: np.ndarray) -> np.ndarray:
+    free = np.ones(len(table.labels), bool)
+    for rows in taken:
+        free[rows] = False
+    return np.flatnonzero(free)

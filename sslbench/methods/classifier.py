@@ -1,0 +1,59 @@
+"""Any scikit-learn classifier as a method."""
+
+import inspect
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sslbench.data.problem import Problem
+from sslbench.data.table import UNLABELED
+from sslbench.methods.base import Fit, Method
+
+
+@dataclass
+class Classifier(Method):
+    """Unlabelled rows, if the YAML file asks for them, are passed with the label -1."""
+
+    build: Callable[[], Any]
+
+    def fit(self, problems: Sequence[Problem]) -> Iterator[Fit]:
+        for problem in problems:
+            started = time.perf_counter()
+            # XGBoost rejects gaps between class numbers.
+            classes, labels = np.unique(problem.labels[problem.labeled], return_inverse=True)
+            estimator = None
+            if len(classes) > 1:
+                rows = np.concatenate([problem.labeled, problem.unlabeled])
+                labels = np.concatenate([labels, np.full(len(problem.unlabeled), UNLABELED)])
+                estimator = self.build()
+                _seed(estimator, problem.seed)
+                estimator.fit(problem.features[rows], labels)
+            model = ClassifierModel(estimator, classes, problem.n_classes)
+            yield Fit(problem, model, time.perf_counter() - started)
+
+
+@dataclass
+class ClassifierModel:
+    estimator: Any  # None if there was only one class to learn
+    classes: np.ndarray
+    n_classes: int
+
+    def predict_proba(self, features: np.ndarray) -> np.ndarray:
+        probabilities = np.zeros((len(features), self.n_classes))
+        known = 1 if self.estimator is None else self.estimator.predict_proba(features)
+        probabilities[:, self.classes] = known
+        return probabilities
+
+
+def _seed(estimator: Any, seed: int) -> None:
+    """Seed the estimator and those inside it, wherever the YAML file has not."""
+    inner = [value for value in estimator.get_params().values() if hasattr(value, "get_params")]
+    for part in (estimator, *inner):
+        params = part.get_params(deep=False)
+        # CatBoost lists only the parameters that were set, and XGBoost's signature hides them.
+        accepted = {*params, *inspect.signature(type(part)).parameters}
+        if "random_state" in accepted and params.get("random_state") is None:
+            part.set_params(random_state=seed)

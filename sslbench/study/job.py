@@ -1,0 +1,66 @@
+"""A job: the runs of one method and variant on one dataset, which can share a stack."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from sslbench.data.splits import Protocol
+from sslbench.study.method_spec import MethodSpec
+
+RunId = tuple[float, int]  # budget, seed
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """A method under a protocol: all of a job but its dataset and runs."""
+
+    method: MethodSpec
+    protocol_name: str
+    protocol: Protocol
+    other_changes: tuple[str, ...] = ()  # those of the protocol and of tuning
+    device: str = "cpu"
+    rerun: bool = False
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """What this setup writes into each of its rows."""
+        method = self.method
+        variant = [*changes(method.settings, method.default_settings), *self.other_changes]
+        params = {"method": method.settings, "protocol": asdict(self.protocol)}
+        if method.tuning:
+            params["tuning"] = method.tuning
+        return {
+            "method": method.name,
+            "variant": ",".join(sorted(variant)),
+            "protocol": self.protocol_name,
+            "params": json.dumps(params, sort_keys=True),
+            "revision": method.revision,
+        }
+
+
+@dataclass(frozen=True)
+class Job:
+    data_name: str
+    data: dict[str, Any]
+    setup: Setup
+    runs: tuple[RunId, ...]
+
+    @property
+    def identity(self) -> tuple[str, str, str, str]:
+        columns = self.setup.columns
+        return self.data_name, columns["method"], columns["variant"], columns["protocol"]
+
+
+def changes(
+    settings: Mapping[str, Any], defaults: Mapping[str, Any], prefix: str = ""
+) -> Iterator[str]:
+    """The differences as overrides, such as `estimator.max_depth=3`."""
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and isinstance(defaults.get(key), Mapping):
+            yield from changes(value, defaults[key], f"{prefix}{key}.")
+        elif key not in defaults or (value, type(value)) != (defaults[key], type(defaults[key])):
+            spelled = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+            yield f"{prefix}{key}={spelled}"
+    yield from (f"~{prefix}{key}" for key in defaults if key not in settings)

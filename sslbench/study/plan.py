@@ -1,0 +1,113 @@
+"""Compares what was asked for with what is stored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from sslbench.data.sources import load_table
+from sslbench.data.splits import Protocol, split
+from sslbench.data.table import Table
+from sslbench.errors import Skip, UserError
+from sslbench.study.job import Job, RunId
+from sslbench.study.runner import row_without_score
+from sslbench.study.store import KEY, Row, Store
+
+# A stored score stands for a run only if all of these are as they would be now.
+FINGERPRINT = [*KEY, "params", "revision", "data_checksum", "split_checksum"]
+
+
+@dataclass
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)  # ok, reused, skipped, failed
+    # For each status and distinct cause, the method and dataset of each run.
+    causes: dict[tuple[str, str], list[tuple[str, str]]] = field(default_factory=dict)
+
+    def add(self, row: Row) -> None:
+        self.counts[row["status"]] += 1
+        if row["status"] != "ok":
+            runs = self.causes.setdefault((row["status"], row["error"]), [])
+            runs.append((row["method"], row["data"]))
+
+
+class Plan:
+    """Loads every table, so all downloads happen here. Stores the runs that cannot be made."""
+
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        store: Store,
+        load: Callable[[dict[str, Any]], Table] = load_table,
+    ) -> None:
+        self.store = store
+        self.pending: list[Job] = []
+        self.cells: dict[str, int] = {}  # of each table
+        self.tally = Tally()
+        self._fingerprints: list[tuple[Any, ...]] = []
+        self._impossible: list[Row] = []
+
+        stored = store.read()
+        stored = stored[stored["data"].isin({job.data_name for job in jobs})]
+        self._scored = set(_tuples(stored[stored["status"] == "ok"], FINGERPRINT))
+        by_table = defaultdict(list)
+        for job in jobs:
+            by_table[job.data_name].append(job)
+        for group in by_table.values():
+            try:
+                table = load(group[0].data)
+            except UserError as error:
+                self._impossible += [row_without_score(j, r, error) for j in group for r in j.runs]
+            else:
+                self._add(table, group)
+
+        for row in self._impossible:
+            self.tally.add(row)
+        columns = [*KEY, "status", "error"]
+        known = set(_tuples(stored[stored["status"] != "ok"], columns))
+        if new := [row for row in self._impossible if tuple(map(row.get, columns)) not in known]:
+            store.add(new)
+
+    @property
+    def n_pending(self) -> int:
+        return sum(len(job.runs) for job in self.pending)
+
+    def scores(self) -> pd.DataFrame:
+        """The stored rows that are scores of the planned runs, and not of older code or data."""
+        stored = self.store.read()
+        if not self._fingerprints:
+            return stored[:0]
+        return stored.merge(pd.DataFrame(self._fingerprints, columns=FINGERPRINT), on=FINGERPRINT)
+
+    def _add(self, table: Table, jobs: Sequence[Job]) -> None:
+        self.cells[jobs[0].data_name] = table.features.size
+        splits: dict[tuple[Protocol, RunId], str | Skip] = {}
+        for job in jobs:
+            setup, waiting = job.setup, []
+            code = setup.columns["params"], setup.columns["revision"], table.checksum
+            identity = job.identity
+            for run in job.runs:
+                if (checksum := splits.get((setup.protocol, run))) is None:
+                    checksum = splits[setup.protocol, run] = _checksum(table, setup.protocol, run)
+                if isinstance(checksum, Skip):
+                    self._impossible.append(row_without_score(job, run, checksum))
+                    continue
+                self._fingerprints.append((*identity, *run, *code, checksum))
+                if setup.rerun or self._fingerprints[-1] not in self._scored:
+                    waiting.append(run)
+                else:
+                    self.tally.counts["reused"] += 1
+            if waiting:
+                self.pending.append(replace(job, runs=tuple(waiting)))
+
+
+def _checksum(table: Table, protocol: Protocol, run: RunId) -> str | Skip:
+    try:
+        return split(table, protocol, *run).checksum
+    except Skip as reason:
+        return reason
+
+
+def _tuples(rows: pd.DataFrame, columns: list[str]) -> "zip[tuple[Any, ...]]":
+    return zip(*(rows[column].tolist() for column in columns), strict=True)

@@ -1,0 +1,58 @@
+"""How many workers a computer takes, and how jobs are shared out among them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import joblib
+import psutil
+
+from sslbench.study.job import Job
+
+WORKER_BYTES = 2 * 2**30
+
+
+def local_workers() -> int:
+    """Within the cores and the memory that this process is allowed."""
+    memory = min([psutil.virtual_memory().available, *_cgroup_memory_limits()])
+    return max(1, min(joblib.cpu_count(), memory // WORKER_BYTES))
+
+
+def spread(jobs: Sequence[Job], cells: Mapping[str, int], n_workers: int) -> list[Job]:
+    """Halve jobs until every worker has work, and put the largest first."""
+
+    def size(job: Job) -> int:
+        return cells[job.data_name] * len(job.runs)
+
+    jobs = list(jobs)
+    while n_workers > 1:
+        # A halved stack loses speed, but other methods lose nothing by finishing evenly.
+        divisible = [
+            job
+            for job in jobs
+            if len(job.runs) > 1
+            and len(jobs) < n_workers * (1 if job.setup.method.is_neural else 4)
+        ]
+        if not divisible:
+            break
+        largest = max(divisible, key=size)
+        runs = sorted(largest.runs, key=lambda run: run[1])  # a seed's runs share work
+        halves = runs[: len(runs) // 2], runs[len(runs) // 2 :]
+        jobs.remove(largest)
+        jobs += [replace(largest, runs=tuple(half)) for half in halves]
+    return sorted(jobs, key=size, reverse=True)
+
+
+def _cgroup_memory_limits(root: Path = Path("/")) -> list[int]:
+    """The limits of this process's control groups and their parents, in versions 1 and 2."""
+    membership = root / "proc/self/cgroup"
+    limits = []
+    for line in membership.read_text().splitlines() if membership.exists() else ():
+        _, controller, group = line.split(":", 2)
+        name = "memory.limit_in_bytes" if controller else "memory.max"
+        own = Path(group.lstrip("/"))
+        for folder in (own, *own.parents):
+            path = root / "sys/fs/cgroup" / controller / folder / name
+            if path.exists() and (text := path.read_text().strip()).isdigit():
+                limits.append(int(text))
+    return limits

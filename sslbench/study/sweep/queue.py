@@ -1,0 +1,73 @@
+"""A sweep's jobs as files that workers on any node take by renaming them.
+
+This module and the supervisor import nothing heavy: every worker pays for their start.
+"""
+
+import json
+import pickle
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sslbench.paths import atomic_write
+
+
+@dataclass
+class Ticket:
+    job: bytes  # pickled, since only the process that computes needs to understand it
+    runs: list[tuple[float, int]]  # those still to do
+
+
+class Queue:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._journal_offsets: dict[Path, int] = {}
+
+    def fill(self, tickets: Sequence[Ticket]) -> None:
+        for name in ("waiting", "taken", "journals", "logs"):
+            (self.folder / name).mkdir()
+        for number, ticket in enumerate(tickets):
+            (self.folder / "waiting" / f"{number:07}").write_bytes(pickle.dumps(ticket))
+        (self.folder / "running").touch()
+
+    @contextmanager
+    def take(self) -> Iterator[Ticket | None]:
+        """The next ticket, if any. Runs that are still on it afterwards go back into the queue."""
+        for waiting in sorted((self.folder / "waiting").glob("[0-9]*")):
+            try:
+                taken = waiting.rename(self.folder / "taken" / waiting.name)
+            except FileNotFoundError:  # another worker was faster
+                continue
+            ticket = pickle.loads(taken.read_bytes())
+            try:
+                yield ticket
+            finally:
+                if ticket.runs and not self.stopped:
+                    with atomic_write(waiting) as scratch:
+                        scratch.write_bytes(pickle.dumps(ticket))
+            return
+        yield None
+
+    def stop(self) -> None:
+        """Tell all workers to end. Removing a file works on a full disk too."""
+        (self.folder / "running").unlink(missing_ok=True)
+
+    @property
+    def stopped(self) -> bool:
+        return not (self.folder / "running").exists()
+
+    def report(self, worker: str, outcomes: Sequence[dict[str, Any]]) -> None:
+        with (self.folder / "journals" / worker).open("a") as journal:
+            journal.writelines(json.dumps(outcome) + "\n" for outcome in outcomes)
+
+    def news(self) -> Iterator[dict[str, Any]]:
+        """The outcomes reported since the last call."""
+        for path in (self.folder / "journals").iterdir():
+            offset = self._journal_offsets.get(path, 0)
+            with path.open("rb") as journal:
+                journal.seek(offset)
+                whole_lines, newline, _ = journal.read().rpartition(b"\n")
+            self._journal_offsets[path] = offset + len(whole_lines + newline)
+            yield from map(json.loads, whole_lines.splitlines())

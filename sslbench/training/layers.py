@@ -1,0 +1,134 @@
+"""Turns a network written for one run into one whose tensors have a leading run axis.
+
+The stacked network owns no weights. It reads them from its `Binding`, which the stack points at
+whichever runs take the step.
+"""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call, vmap
+from torch.utils._pytree import tree_map
+
+from sslbench.training.run import Run, seeded_torch
+
+
+class PerRun(nn.Module):
+    """Base of a module whose code knows no run axis, such as a library's network.
+
+    It is mapped over the runs with `torch.func.vmap`, as is any layer that has weights and is not
+    `nn.Linear`. If it draws random numbers, its method must set `stack_size = 1`.
+    """
+
+
+def mlp(*widths: int, dropout: float = 0.0, bias: bool = True) -> nn.Sequential:
+    """Linear layers with ReLU, and dropout after it, between them."""
+    layers: list[nn.Module] = [nn.Linear(widths[0], widths[1], bias)]
+    for inputs, outputs in pairwise(widths[1:]):
+        layers += [nn.ReLU(), *([nn.Dropout(dropout)] if dropout else [])]
+        layers.append(nn.Linear(inputs, outputs, bias))
+    return nn.Sequential(*layers)
+
+
+def named_tensors(network: nn.Module) -> dict[str, Tensor]:
+    return dict(network.named_parameters()) | dict(network.named_buffers())
+
+
+@dataclass
+class Binding:
+    tensors: dict[str, Tensor] = field(default_factory=dict)  # each (runs, ...)
+    runs: Sequence[Run] = ()
+    # Biases of dense layers, which are bound as (runs, outputs, 1) to save a reshape per step.
+    column_vectors: set[str] = field(default_factory=set)
+
+
+def stacked(network: nn.Module, binding: Binding) -> nn.Module:
+    hollow = {id(p): nn.Parameter(p.to("meta")) for p in network.parameters()}
+    template = deepcopy(network, hollow)
+    names = {id(tensor): name for name, tensor in named_tensors(template).items()}
+    return _convert(template, names, binding)
+
+
+def _convert(module: nn.Module, names: dict[int, str], binding: Binding) -> nn.Module:
+    layers = list(module) if type(module) is nn.Sequential else [module]
+    if all(type(layer) in (nn.Linear, nn.ReLU, nn.Dropout) for layer in layers):
+        return Dense(layers, names, binding)
+    if isinstance(module, PerRun) or [*module.parameters(False), *module.buffers(recurse=False)]:
+        return Mapped(module, names, binding)
+    for name, child in module._modules.items():
+        if child is not None:
+            module._modules[name] = _convert(child, names, binding)
+    return module
+
+
+class Dense(nn.Module):
+    """A chain of Linear, ReLU and Dropout layers as batched matrix products.
+
+    Inside, activations are (runs, features, rows): these layers are narrower than a batch is
+    long, and that order fills the processor's vectors.
+    """
+
+    def __init__(self, layers: list[nn.Module], names: dict[int, str], binding: Binding) -> None:
+        super().__init__()
+        self.binding = binding
+        self.chain: list[tuple[type, str, Any]] = []  # kind, latest weight, bias or dropout rate
+        weight = ""
+        for layer in layers:
+            detail: Any = getattr(layer, "p", None)
+            if isinstance(layer, nn.Linear):
+                weight = names[id(layer.weight)]
+                if layer.bias is not None:
+                    detail = names[id(layer.bias)]
+                    binding.column_vectors.add(detail)
+            self.chain.append((type(layer), weight, detail))
+
+    def forward(self, x: Tensor) -> Tensor:
+        """(runs, ..., inputs) to (runs, ..., outputs)."""
+        if x.dim() != 3:
+            return self.forward(x.flatten(1, -2)).unflatten(1, x.shape[1:-1])
+        tensors = self.binding.tensors
+        x = x.mT
+        for kind, weight, detail in self.chain:
+            if kind is nn.ReLU:
+                x = x.relu_() if weight else x.relu()  # the caller's tensor is never overwritten
+            elif kind is nn.Dropout:
+                x = self._drop(x, detail, weight) if self.training and detail else x
+            elif detail is None:
+                x = torch.bmm(tensors[weight], x)
+            else:
+                x = torch.baddbmm(tensors[detail], tensors[weight], x)
+        return x.mT
+
+    def _drop(self, x: Tensor, rate: float, weight: str) -> Tensor:
+        chances = np.zeros(x.shape, np.float32)
+        for run, own in zip(self.binding.runs, chances, strict=True):
+            # Drawing at the run's own width keeps its noise the same under any padding.
+            width = len(run.network.get_parameter(weight)) if weight else len(own)
+            run.rng.random(dtype=np.float32, out=own[:width])
+        return x * (torch.from_numpy(chances).to(x.device) >= rate) / (1 - rate)
+
+
+class Mapped(nn.Module):
+    def __init__(self, module: nn.Module, names: dict[int, str], binding: Binding) -> None:
+        super().__init__()
+        self.module = module
+        self.binding = binding
+        self.names = {own: names[id(tensor)] for own, tensor in named_tensors(module).items()}
+
+    def forward(self, *inputs: Tensor) -> Any:
+        tensors = {own: self.binding.tensors[name] for own, name in self.names.items()}
+        if len(self.binding.runs) > 1:
+            return vmap(self._call)(tensors, inputs)
+        seed = int(self.binding.runs[0].torch_seeds.integers(2**63))
+        with seeded_torch(seed, inputs[0].device):
+            outputs = self._call(*tree_map(lambda tensor: tensor.squeeze(0), (tensors, inputs)))
+        return tree_map(lambda tensor: tensor.unsqueeze(0), outputs)
+
+    def _call(self, tensors: dict[str, Tensor], inputs: tuple[Tensor, ...]) -> Any:
+        return functional_call(self.module, tensors, inputs)

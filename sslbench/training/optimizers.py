@@ -1,0 +1,122 @@
+"""Torch's update rules as functions of tensors, so that the stack can own their state."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import ClassVar
+
+import torch
+from torch import Tensor
+from torch.optim.rmsprop import rmsprop
+from torch.optim.sgd import sgd
+
+
+@dataclass(frozen=True)
+class Optimizer(ABC):
+    learning_rate: float
+    weight_decay: float = 0.0
+    n_moments: ClassVar[int] = 1
+
+    @abstractmethod
+    def update(
+        self,
+        weights: list[Tensor],
+        gradients: list[Tensor],
+        moments: list[list[Tensor]],
+        counts: list[int],
+        learning_rate: float,
+    ) -> None:
+        """Step in place. `counts` says which update this is for each tensor, from 1."""
+
+
+@dataclass(frozen=True)
+class Adam(Optimizer):
+    decoupled: bool = False  # AdamW
+    n_moments: ClassVar[int] = 2
+
+    def update(
+        self,
+        weights: list[Tensor],
+        gradients: list[Tensor],
+        moments: list[list[Tensor]],
+        counts: list[int],
+        learning_rate: float,
+    ) -> None:
+        # The public wrapper's checks take longer than the update of a small network.
+        kernel = torch._fused_adamw_ if self.decoupled else torch._fused_adam_
+        device = weights[0].device
+        kernel(
+            weights,
+            gradients,
+            moments[0],
+            moments[1],
+            [],
+            [_scalar(count, device) for count in counts],
+            lr=learning_rate,
+            beta1=0.9,
+            beta2=0.999,
+            weight_decay=self.weight_decay,
+            eps=1e-8,
+            amsgrad=False,
+            maximize=False,
+        )
+
+
+@dataclass(frozen=True)
+class RMSprop(Optimizer):
+    decay: float = 0.99
+    epsilon: float = 1e-8
+
+    def update(
+        self,
+        weights: list[Tensor],
+        gradients: list[Tensor],
+        moments: list[list[Tensor]],
+        counts: list[int],
+        learning_rate: float,
+    ) -> None:
+        rmsprop(
+            weights,
+            gradients,
+            moments[0],
+            [],
+            [],
+            [torch.zeros(())] * len(weights),  # counted by torch, but not part of the rule
+            lr=learning_rate,
+            alpha=self.decay,
+            eps=self.epsilon,
+            weight_decay=self.weight_decay,
+            momentum=0,
+            centered=False,
+        )
+
+
+@dataclass(frozen=True)
+class NesterovSGD(Optimizer):
+    momentum: float = 0.9
+
+    def update(
+        self,
+        weights: list[Tensor],
+        gradients: list[Tensor],
+        moments: list[list[Tensor]],
+        counts: list[int],
+        learning_rate: float,
+    ) -> None:
+        sgd(
+            weights,
+            gradients,
+            list(moments[0]),
+            lr=learning_rate,
+            momentum=self.momentum,
+            weight_decay=self.weight_decay,
+            dampening=0,
+            nesterov=True,
+            maximize=False,
+            fused=True,
+        )
+
+
+@lru_cache(maxsize=64)
+def _scalar(count: int, device: torch.device) -> Tensor:
+    return torch.full((), count, dtype=torch.float32, device=device)

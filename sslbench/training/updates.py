@@ -1,0 +1,82 @@
+"""Optimiser and teacher state of a stack, in which runs and parameters can rest."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from sslbench.training.feed import merge_spans
+from sslbench.training.stage import Stage
+from sslbench.training.weights import Span, Weights
+
+
+class Updater:
+    """Runs of one cohort rest together, so one step count per cohort and parameter is exact."""
+
+    def __init__(
+        self, stage: Stage, weights: Weights, parameters: list[str], cohorts: list[Span]
+    ) -> None:
+        self.stage = stage
+        self.weights = weights
+        self.cohorts = cohorts
+        self.moments = [weights.zeros(parameters) for _ in range(stage.optimizer.n_moments)]
+        self.teacher = weights.copy() if stage.teacher_decay else None
+        self.counts = {name: [0] * len(cohorts) for name in parameters}
+        self.steps = [0] * len(cohorts)
+        self._members: dict[Span, slice] = {}
+
+    def keep(self, runs: Tensor, cohorts: dict[int, Span]) -> None:
+        """Keep these runs, whose cohorts are given by their former number."""
+        for state in (*self.moments, self.teacher):
+            if state is not None:
+                state.keep(runs)
+        self.cohorts = list(cohorts.values())
+        self.counts = {name: [old[i] for i in cohorts] for name, old in self.counts.items()}
+        self.steps = [self.steps[i] for i in cohorts]
+        self._members = {}
+
+    def update(self, span: Span, gradients: dict[str, Tensor], learning_rate: float) -> None:
+        if self.stage.max_gradient_norm is not None:
+            gradients = _clipped(gradients, self.stage.max_gradient_norm)
+        members = self._cohorts_in(span)
+        pieces: list[tuple[Span, str]] = []
+        piece_gradients, piece_counts = [], []
+        for name, gradient in gradients.items():
+            counts = self.counts[name][members] = [n + 1 for n in self.counts[name][members]]
+            # The fused kernel pairs elements by their place in memory.
+            gradient = gradient.contiguous()
+            if min(counts) == max(counts):
+                pieces.append((span, name))
+                piece_gradients.append(gradient)
+                piece_counts.append(counts[0])
+            else:
+                cohorts = self.cohorts[members]
+                pieces += [(cohort, name) for cohort in cohorts]
+                piece_gradients += gradient.split_with_sizes([b - a for a, b in cohorts])
+                piece_counts += counts
+        weights, *moments = [state.pieces(pieces) for state in (self.weights, *self.moments)]
+        self.stage.optimizer.update(weights, piece_gradients, moments, piece_counts, learning_rate)
+        self.steps[members] = [n + 1 for n in self.steps[members]]
+        self._follow(self.cohorts[members], self.steps[members])
+
+    def _follow(self, cohorts: Sequence[Span], steps: Sequence[int]) -> None:
+        if self.teacher is None or self.stage.teacher_decay is None:
+            return
+        for decay, span in merge_spans(cohorts, [self.stage.teacher_decay(n) for n in steps]):
+            student = self.weights.view(span)
+            for name, average in self.teacher.view(span).items():
+                if average.is_floating_point():
+                    average.lerp_(student[name], 1 - decay)
+
+    def _cohorts_in(self, span: Span) -> slice:
+        if span not in self._members:
+            inside = [i for i, (first, _) in enumerate(self.cohorts) if span[0] <= first < span[1]]
+            self._members[span] = slice(inside[0], inside[-1] + 1)
+        return self._members[span]
+
+
+def _clipped(gradients: dict[str, Tensor], max_norm: float) -> dict[str, Tensor]:
+    """`clip_grad_norm_` for each run on its own."""
+    norms = [g.reshape(len(g), -1).norm(dim=1) for g in gradients.values()]
+    scale = (max_norm / (torch.stack(norms).norm(dim=0) + 1e-6)).clamp(max=1)
+    return {name: g * scale.view(-1, *[1] * (g.dim() - 1)) for name, g in gradients.items()}
