@@ -1,0 +1,124 @@
+"""What the report knows about the datasets behind the runs, cached by their checksums."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rich.console import Console
+from rich.progress import track
+
+from sslbench.analysis import metafeatures
+from sslbench.data.catalog import catalog
+from sslbench.data.sources import load_dataset
+from sslbench.data.splits import Protocol, split
+from sslbench.data.table import UNLABELED, Table
+from sslbench.errors import UserError
+from sslbench.paths import atomic_write
+
+REVISION = 1  # raise it when a cached measure changes its meaning
+TWIN_HEAVY = 0.25
+
+
+class Datasets:
+    def __init__(self, folder: Path, checksums: pd.Series) -> None:
+        self.cache = folder / "metafeatures"
+        self.checksums = checksums
+
+    def facts(self, names: Iterable[str], metric: str) -> pd.DataFrame:
+        """Shape, family, leak, chance level and twins; NaN for what needs a table not at hand."""
+        rows = {}
+        for name in names:
+            known = catalog().get(name)
+            profile = self._cached(name, "profile", _profile) or {}
+            class_rows = profile.get("class_rows", known.class_rows if known else ())
+            positive_rows = class_rows[-1] if profile else known and known.positive_rows
+            rows[name] = {
+                "rows": profile.get("rows", known.rows if known else np.nan),
+                "features": profile.get("features", known.features if known else np.nan),
+                "classes": len(class_rows) or np.nan,
+                "chance": chance(metric, class_rows, positive_rows or 0),
+                "twins": profile.get("twins", np.nan),
+                "leak": bool(known and known.target_leak),
+            }
+        return pd.DataFrame.from_dict(rows, orient="index")
+
+    def metafeatures(self, names: Iterable[str]) -> pd.DataFrame:
+        """A row for each dataset that is cached or at hand."""
+        console = Console(stderr=True)
+        progress = track(
+            list(names),
+            "Measuring metafeatures (only once)",
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+        )
+        rows = {name: self._cached(name, "pymfe", metafeatures.measure) for name in progress}
+        found = pd.DataFrame({name: row for name, row in rows.items() if row}, dtype=float).T
+        return found.where(np.isfinite(found))
+
+    def _cached(
+        self, name: str, kind: str, compute: Callable[[Table], dict[str, Any]]
+    ) -> dict[str, Any] | None:
+        path = self.cache_path(name, kind)
+        try:
+            return json.loads(path.read_bytes())
+        except (FileNotFoundError, ValueError):
+            pass  # not measured yet, or damaged
+        try:
+            table = load_dataset(name, download=False)
+            if table.checksum != self.checksums[name]:
+                return None  # the runs saw another table
+            measured = compute(table)
+        except UserError:
+            return None
+        with atomic_write(path) as scratch:
+            scratch.write_text(json.dumps(measured))
+        return measured
+
+    def cache_path(self, name: str, kind: str) -> Path:
+        return self.cache / f"{self.checksums[name]}.{kind}{REVISION}.json"
+
+
+def families(names: Iterable[str]) -> pd.Series:
+    """A dataset outside the catalogue is a family of its own."""
+    return pd.Series(
+        {name: catalog()[name].family if name in catalog() else name for name in names}
+    )
+
+
+def _profile(table: Table) -> dict[str, Any]:
+    labels = table.labels[table.labels != UNLABELED]
+    test_rows = split(table, Protocol(), budget=len(table.classes), seed=0).test
+    return {
+        "rows": len(table.labels),
+        "features": table.features.shape[1],
+        "class_rows": np.bincount(labels, minlength=len(table.classes)).tolist(),
+        "twins": twin_share(table.features, test_rows),
+    }
+
+
+def twin_share(features: pd.DataFrame, test_rows: np.ndarray) -> float:
+    """The share of test rows whose features all recur in some row outside the test rows."""
+    hashes = pd.util.hash_pandas_object(features, index=False).to_numpy()
+    return float(np.isin(hashes[test_rows], np.delete(hashes, test_rows)).mean())
+
+
+def chance(metric: str, class_rows: Iterable[int], positive_rows: int) -> float:
+    """The score of a guess that knows only how common each class is."""
+    counts = np.array([rows for rows in class_rows if rows])
+    if not len(counts):
+        return np.nan
+    shares = counts / counts.sum()
+    match metric:
+        case "accuracy":
+            return shares.max()
+        case "roc_auc":
+            return 0.5
+        case "log_loss":
+            return -shares @ np.log(shares)
+        case "auprc_paper" if len(counts) == 2:
+            return positive_rows / counts.sum()
+    return 1 / len(counts)

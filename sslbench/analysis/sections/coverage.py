@@ -1,0 +1,50 @@
+"""What has run, what failed, and what the report left out."""
+
+from sslbench.analysis.document import Column, Section, Table
+from sslbench.analysis.evidence import Evidence
+from sslbench.analysis.wording import count, listing
+
+STATUSES = ("ok", "failed", "skipped")
+LONGEST_ERROR = 200
+
+
+def coverage(evidence: Evidence) -> Section:
+    runs, key = evidence.runs, ["protocol", "name"]
+    counts = runs.groupby([*key, "status"]).size().unstack(fill_value=0)
+    counts = counts.reindex(columns=STATUSES, fill_value=0)
+    reach = evidence.scored.groupby(key)[["data", "budget", "seed"]].nunique()
+    reach = reach.reindex(counts.index, fill_value=0).set_axis(
+        ["datasets", "budgets", "seeds"], axis=1
+    )
+    columns = [
+        Column("method", counts.index.get_level_values("name")),
+        Column("protocol", counts.index.get_level_values("protocol")),
+        *(Column(heading, numbers, ",d", "scored on") for heading, numbers in reach.items()),
+        *(Column(status, numbers, ",d", "runs") for status, numbers in counts.items()),
+    ]
+    note = "A skipped run cannot exist, such as one whose budget exceeds the table."
+    section = Section("coverage", "What has run", [Table("coverage", "Stored runs", note, columns)])
+
+    unscored = runs[runs["status"] != "ok"]
+    if not unscored.empty:
+        last_line = unscored["error"].fillna("").str.strip().str.split("\n").str[-1]
+        causes = unscored.assign(cause=last_line.str[:LONGEST_ERROR]).groupby(["status", "cause"])
+        columns = [
+            Column("status", (status for (status, _), _ in causes)),
+            Column("runs", causes.size(), ",d"),
+            Column("methods", (listing(names, 3) for names in causes["name"].unique())),
+            Column("datasets", (listing(names, 3) for names in causes["data"].unique())),
+            Column("cause", (cause for (_, cause), _ in causes)),
+        ]
+        note = "No table fills these gaps; each is narrowed to the runs that exist."
+        section.blocks.append(Table("failures", "Failed and skipped runs", note, columns))
+    failed = unscored[unscored["status"] == "failed"]
+    if not failed.empty:
+        section.findings.append(
+            f"{count(len(failed), 'run')} failed, of {listing(failed['name'].unique(), most=4)}."
+        )
+    if evidence.left_out:
+        reason = "Left out, since newer runs cannot be mixed with them: "
+        section.blocks.append(f"{reason}{'; '.join(evidence.left_out)}.")
+        section.findings.append(f"{reason}{listing(evidence.left_out, most=3)}.")
+    return section

@@ -1,0 +1,198 @@
+"""Each method against the baseline, and against itself without the unlabelled rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sslbench.analysis.comparison import Comparison
+from sslbench.analysis.document import Column, Plot, Section, Table, Tabs
+from sslbench.analysis.evidence import Evidence
+from sslbench.analysis.plots import scores as plots
+from sslbench.analysis.runs import controls
+from sslbench.analysis.sections.ranking import ADD_METHODS
+from sslbench.analysis.statistics import ROPE, Verdict, signed_rank_test, wins_ties_losses
+from sslbench.analysis.wording import budget_name, count, extent, listing
+
+CREDIBLE = 0.95
+
+
+@dataclass
+class Duel:
+    """Two methods on all the runs that they share, whatever a third one lacks."""
+
+    method: str
+    rival: str
+    comparison: Comparison
+
+    @cached_property
+    def leads(self) -> dict[float, np.ndarray]:
+        return self.comparison.leads(self.method, self.rival)
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        return self.by_budget(signed_rank_test, Verdict._fields)
+
+    def by_budget(
+        self, measure: Callable[[np.ndarray], tuple], names: Sequence[str]
+    ) -> pd.DataFrame:
+        return pd.DataFrame(map(measure, self.leads.values()), list(self.leads), list(names))
+
+
+def stage(evidence: Evidence, pairs: Sequence[tuple[str, str]]) -> list[Duel]:
+    duels = [Duel(method, rival, evidence.compare(method, rival)) for method, rival in pairs]
+    return [duel for duel in duels if duel.comparison]
+
+
+def _panel(frames: Sequence[pd.DataFrame]) -> dict[float, pd.DataFrame]:
+    """From a frame of budgets for each duel to a frame of duels for each budget."""
+    stacked = pd.concat(frames, keys=range(len(frames)))
+    return {
+        budget: part.droplevel(1).reindex(range(len(frames)))
+        for budget, part in stacked.groupby(level=1)
+    }
+
+
+def _table(
+    evidence: Evidence, name: str, title: str, about: str, duels: Sequence[Duel], body: list[Column]
+) -> Table:
+    columns = [Column("method", (duel.method for duel in duels))]
+    if len({duel.rival for duel in duels}) > 1:
+        columns.append(Column("against", (duel.rival for duel in duels)))
+    note = f"{about} Each row covers the runs that its two methods share."
+    if alone := [duel.method for duel in duels if len(duel.comparison.datasets) == 1]:
+        note += (
+            f" With one dataset ({listing(alone)}) the comparison is over seeds, "
+            "and says nothing about other datasets."
+        )
+    names = dict.fromkeys(name for duel in duels for name in (duel.method, duel.rival))
+    columns += [*body, *coverage_columns([duel.comparison for duel in duels])]
+    return Table(name, title, f"{note} {evidence.failures(names)}", columns)
+
+
+def coverage_columns(comparisons: Sequence[Comparison]) -> list[Column]:
+    return [
+        Column("datasets", (extent(c.dataset_counts) for c in comparisons), group="covers"),
+        Column("seeds", (extent(c.seed_counts) for c in comparisons), group="covers"),
+    ]
+
+
+def bayesian_table(evidence: Evidence, name: str, title: str, duels: Sequence[Duel]) -> Table:
+    columns = [
+        Column(outcome, chances, ".3f", f"{budget_name(budget)} labels", bold=chances >= CREDIBLE)
+        for budget, verdicts in _panel([duel.verdicts for duel in duels]).items()
+        for outcome, chances in verdicts.rename(columns={"equivalent": "same"}).items()
+    ]
+    about = (
+        "The probability that the method is better, practically the same "
+        f"(within {ROPE} of {evidence.metric.title}), or worse, by the Bayesian signed-rank test. "
+        f"Bold from {CREDIBLE}. A test needs at least two datasets or seeds."
+    )
+    return _table(evidence, name, title, about, duels, columns)
+
+
+def lead_table(evidence: Evidence, name: str, title: str, duels: Sequence[Duel]) -> Table:
+    metric = evidence.metric
+    leads = _panel([duel.by_budget(lambda lead: (lead.mean(),), ["lead"]) for duel in duels])
+    verdicts = _panel([duel.verdicts for duel in duels])
+    columns = [
+        Column(
+            budget_name(budget),
+            lead["lead"] * metric.scale,
+            f"+z.{metric.digits}f",
+            f"lead in {metric.unit}",
+            bold=verdicts[budget][["better", "worse"]].max(axis=1) >= CREDIBLE,
+        )
+        for budget, lead in leads.items()
+    ]
+    about = (
+        f"Mean difference in {metric.label}; positive if the method is better. Bold where the "
+        f"Bayesian test gives a practical difference a probability of at least {CREDIBLE}."
+    )
+    return _table(evidence, name, title, about, duels, columns)
+
+
+def against_baseline(evidence: Evidence) -> Section:
+    baseline = evidence.baseline
+    section = Section("against", f"Against {baseline}")
+    duels = stage(evidence, [(rival, baseline) for rival in evidence.rivals])
+    if not duels:
+        text = f"No other method shares a run with {baseline}."
+        section.blocks = [evidence.advice(text, ADD_METHODS)]
+        return section
+
+    outcomes = _panel([d.by_budget(wins_ties_losses, ["won", "tied", "lost"]) for d in duels])
+    about = f"Datasets won, tied (within {ROPE} of {evidence.metric.title}) and lost."
+    counts = [
+        Column(outcome, numbers, ".0f", f"{budget_name(budget)} labels")
+        for budget, frame in outcomes.items()
+        for outcome, numbers in frame.items()
+    ]
+    title = f"Wins and losses against {baseline}"
+    wins = _table(evidence, "wins_and_losses", title, about, duels, counts)
+    names = [duel.method for duel in duels]
+    figure = plots.wins_and_losses({b: f.set_axis(names) for b, f in outcomes.items()}, baseline)
+    section.blocks = [
+        Tabs(
+            {
+                "Lead": [lead_table(evidence, "leads", f"Lead over {baseline}", duels)],
+                "Bayesian test": [
+                    bayesian_table(evidence, "bayesian", f"Bayesian test against {baseline}", duels)
+                ],
+                "Wins and losses": [wins],
+            }
+        ),
+        Plot("wins_and_losses", title, wins.note, [figure]),
+    ]
+    section.findings = [_summary(duels, baseline)]
+    return section
+
+
+def _summary(duels: Sequence[Duel], baseline: str) -> str:
+    budget = min(budget for duel in duels for budget in duel.leads)
+    verdicts = _panel([duel.verdicts for duel in duels])[budget]
+    opening = f"At {budget_name(budget)} labels"
+    if all(len(duel.comparison.datasets) == 1 for duel in duels):
+        opening += ", over the seeds of a single dataset"
+    phrases = {"better": "is beaten by", "equivalent": "is practically equal to", "worse": "beats"}
+    clauses = [
+        f"{phrase} {listing(names, most=4)}"
+        for outcome, phrase in phrases.items()
+        if (names := [duels[i].method for i in verdicts.index[verdicts[outcome] >= CREDIBLE]])
+    ]
+    if not clauses:
+        return f"{opening}, the runs cannot tell any method from {baseline} with confidence."
+    still_open = int((verdicts.max(axis=1) < CREDIBLE).sum())
+    rest = f" The test leaves it open for {count(still_open, 'method')}." if still_open else ""
+    return f"{opening}, {baseline} {'; it '.join(clauses)} (probability at least {CREDIBLE}).{rest}"
+
+
+def unlabeled_rows(evidence: Evidence) -> Section:
+    section = Section("unlabeled", "Do the unlabelled rows help?")
+    control = controls(evidence.methods)
+    controlled = [name for name in evidence.methods if control.get(name) in evidence.methods]
+    duels = stage(evidence, [(name, control[name]) for name in controlled])
+    if not duels:
+        text = "This needs a semi-supervised method beside its control, which uses labels alone."
+        overrides = "method=sslae,slae_matched data=abalone,car,german"
+        section.blocks = [evidence.advice(text, overrides)]
+        return section
+    only = f": {duels[0].rival}" if len({duel.rival for duel in duels}) == 1 else ""
+    section.blocks = [
+        "A method's control is the same method without the unlabelled rows.",
+        lead_table(evidence, "unlabeled_rows", f"Lead over the control{only}", duels),
+    ]
+    budget = min(budget for duel in duels for budget in duel.leads)
+    leads = {(d.method, d.rival): d.leads[budget].mean() for d in duels if budget in d.leads}
+    ends = dict.fromkeys([max(leads, key=leads.__getitem__), min(leads, key=leads.__getitem__)])
+    gains = " to ".join(
+        f"{evidence.metric.show(leads[pair], '+')} {evidence.metric.unit} ({' over '.join(pair)})"
+        for pair in ends
+    )
+    section.findings = [
+        f"At {budget_name(budget)} labels, the lead of a method over its control without "
+        f"unlabelled rows {'ranges from' if len(ends) > 1 else 'is'} {gains}."
+    ]
+    return section

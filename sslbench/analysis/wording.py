@@ -1,0 +1,30 @@
+"""Numbers and names as they stand in a sentence."""
+
+from collections.abc import Iterable
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def extent(numbers: Iterable[int]) -> str:
+    """`10`, or `3 to 10` if the numbers differ."""
+    low, *_, high = sorted([*numbers] * 2)
+    return str(low) if low == high else f"{low} to {high}"
+
+
+def count_range(numbers: Iterable[int], noun: str) -> str:
+    amount = extent(numbers)
+    return f"{amount} {noun}{'' if amount == '1' else 's'}"
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    shown = list(names)
+    if len(shown) > most:
+        shown = [*shown[: most - 1], f"{len(shown) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def budget_name(budget: float) -> str:
+    """A budget below 1 is a share of the training rows."""
+    return f"{budget * 100:g}%" if budget < 1 else f"{budget:.0f}"
