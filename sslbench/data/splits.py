@@ -56,7 +56,7 @@ def split(table: Table, protocol: Protocol, budget: float, seed: int) -> Split:
     """Raises Skip if the table cannot give this budget."""
     pool, validation, test = _partition(table, protocol, seed)
     n_labeled = round(budget * len(pool)) if budget < 1 else int(budget)
-    n_classes = np.count_nonzero(np.bincount(table.labels[pool]))
+    n_classes = _n_classes(table.labels[pool])
     if n_labeled > len(pool):
         raise Skip(
             f"a budget of {n_labeled} exceeds the pool; "
@@ -99,7 +99,7 @@ def _partition(table: Table, protocol: Protocol, seed: int) -> tuple[np.ndarray,
     """The pool in the order in which it is labelled, the validation rows and the test rows."""
     known = np.flatnonzero(table.labels != UNLABELED)
     order = known[stratified_order(table.labels[known], np.random.default_rng(seed))]
-    n_classes = np.count_nonzero(np.bincount(table.labels[known]))
+    n_classes = _n_classes(table.labels[known])
     rest, test = _cut_tail(order, math.ceil(protocol.test_share * len(order)), n_classes)
     if not len(test):
         raise Skip("no rows are left for testing, since each class has only one labelled row")
@@ -110,7 +110,7 @@ def _partition(table: Table, protocol: Protocol, seed: int) -> tuple[np.ndarray,
 def _within_budget(
     table: Table, order: np.ndarray, test: np.ndarray, share: float, seed: int
 ) -> Split:
-    n_classes = len(np.unique(table.labels[order]))
+    n_classes = _n_classes(table.labels[order])
     _, validation = _cut_tail(order, round(share * len(order)), n_classes)
     unlabeled = _other_rows(table, order, test)
     return Split(np.sort(order), unlabeled, validation, test, seed, validation_in_budget=True)
@@ -127,3 +127,7 @@ def _other_rows(table: Table, *taken: np.ndarray) -> np.ndarray:
     for rows in taken:
         free[rows] = False
     return np.flatnonzero(free)
+
+
+def _n_classes(labels: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(labels)))
