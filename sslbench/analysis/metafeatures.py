@@ -33,7 +33,7 @@ def measure(table: Table) -> dict[str, float]:
     labels = table.labels[table.labels != UNLABELED]
     linear = {*MFE.valid_metafeatures(LINEAR_GROUPS), *LINEAR_MEASURES}
     costly = {*MFE.valid_metafeatures(GROUPS)} - linear
-    measured = {}
+    measured: dict[str, float] = {}
     for names, most_rows, shared_work in (
         (linear, MOST_ROWS, list(LINEAR_GROUPS)),
         (costly, SAMPLED_ROWS, "all"),
@@ -60,7 +60,8 @@ def measure(table: Table) -> dict[str, float]:
 
 def _prepare(features: pd.DataFrame) -> tuple[np.ndarray, list[int]]:
     """Standardised numbers and category codes without gaps, and the positions of the codes."""
-    columns, nominal = [], []
+    columns: list[pd.Series] = []
+    nominal = []
     for _, column in features.items():
         if column.nunique() < 2:
             continue  # it would make every correlation undefined

@@ -1,6 +1,6 @@
 """Numbers and names as they stand in a sentence."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 def count(number: int, noun: str) -> str:
@@ -23,6 +23,15 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     if len(shown) > most:
         shown = [*shown[: most - 1], f"{len(shown) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:,.0f} s"
+
+
+def first_and_last(budgets: Collection[float]) -> list[float]:
+    """A sentence names the ends of a learning curve; the tables have the rest."""
+    return sorted({min(budgets), max(budgets)})
 
 
 def budget_name(budget: float) -> str:

@@ -48,6 +48,7 @@ def clustering(selection: Selection) -> Figure:
     branches.spines["left"].set_visible(False)
     bar = figure.colorbar(cells, axes.inset_axes((0.3, 1.02, 0.4, 0.02)), location="top")
     bar.set_label("rank correlation")
+    bar.set_ticks([-1, 0, 1])
     return figure
 
 
@@ -59,7 +60,7 @@ def scatter(values: pd.Series, areas: pd.Series, trend: pd.Series) -> Figure:
         ends = np.array([values.min(), values.max()])
         axes.plot(ends, trend["intercept"] + trend["slope"] * ends, color=VERMILLION)
         title = f"slope {trend['slope']:.3g}, p = {trend['p']:.2g}, R² = {trend['r2']:.2f}"
-        axes.set_title(title, size=8)
+        axes.set_title(title.replace(" -", " −"), size=8)
     axes.set(xlabel=values.name, ylabel="Performance Area")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(4))

@@ -139,8 +139,14 @@ def critical_difference_diagram(mean_ranks: pd.Series, difference: float) -> Fig
         edge = 1 - 0.04 * span if left else count + 0.04 * span
         depth = top + (place if left else count - 1 - place)
         axes.plot([rank, rank, edge], [0, depth, depth], color=GREY, lw=0.7, clip_on=False)
-        label = f"{style.short(name)}  {rank:.2f} " if left else f" {rank:.2f}  {style.short(name)}"
-        axes.text(edge, depth, label, ha="right" if left else "left", va="center")
+        label = f"{style.short(name)} ({rank:.2f})"
+        axes.text(
+            edge + (-0.01 if left else 0.01) * span,
+            depth,
+            label,
+            ha="right" if left else "left",
+            va="center",
+        )
     for row, (first, last) in enumerate(groups):
         ends = ranks.iloc[[first, last]] + np.array([-0.008, 0.008]) * span
         axes.plot(ends, [0.5 + 0.4 * row] * 2, color=BLUE, lw=2.6, clip_on=False)

@@ -26,6 +26,7 @@ STYLE: dict[Any, Any] = {
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "text.parse_math": False,  # a `$` in a name is a dollar sign
     "text.color": INK,
+    "axes.labelcolor": INK,
     "axes.titlesize": 9,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,  # a fixed place spares measuring every tick
@@ -90,11 +91,13 @@ def label_at_right(axes: Axes, points: Sequence[tuple[str, float, float, str]]) 
     steps = gap * np.arange(len(points))
     heights = isotonic_regression([point[2] for point in points] - steps).x
     heights = heights.clip(low, max(low, high - steps[-1])) + steps
+    axes.set(xlim=axes.get_xlim(), ylim=(low, high))  # the leaders must not move the limits
     beside = axes.get_yaxis_transform()
     for (name, x, y, color), height in zip(points, heights, strict=True):
-        leader = {"arrowstyle": "-", "color": color, "lw": 0.7, "ls": ":", "shrinkA": 0}
-        axes.annotate("", (x, y), (1.04, height), textcoords=beside, arrowprops=leader)
-        axes.text(1.05, height, short(name), transform=beside, va="center")
+        # Level up to the edge and slanted beyond it, so that no two leaders cross.
+        axes.plot([x, axes.get_xlim()[1]], [y, y], color=color, linewidth=0.5, alpha=0.5, zorder=1)
+        axes.plot([1, 1.08], [y, height], color=color, lw=0.6, transform=beside, clip_on=False)
+        axes.text(1.095, height, short(name), transform=beside, va="center")
 
 
 class Image(NamedTuple):

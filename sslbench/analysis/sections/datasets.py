@@ -71,14 +71,14 @@ def _picker(
 
 
 def _facts_table(evidence: Evidence, results: dict[str, Comparison], facts: pd.DataFrame) -> Table:
-    metric = evidence.metric
+    metric, family = evidence.metric, families(facts.index)
     columns = [
         Column("dataset", facts.index),
         *(Column(size, facts[size], ",.0f") for size in ("rows", "features", "classes")),
         Column("chance", facts["chance"] * metric.scale, f".{metric.digits}f"),
         Column("twins (%)", facts["twins"] * 100, ".0f", bold=facts["twins"] > TWIN_HEAVY),
         Column("leak", facts["leak"].map({True: "yes", False: ""})),
-        Column("family", (f if f != name else "" for name, f in families(facts.index).items())),
+        Column("family", family.where(family.duplicated(keep=False), "")),
         Column("best method", (comparison.methods[0] for comparison in results.values())),
     ]
     note = (

@@ -14,7 +14,7 @@ from sslbench.analysis.plots import scores as plots
 from sslbench.analysis.runs import controls
 from sslbench.analysis.sections.ranking import ADD_METHODS
 from sslbench.analysis.statistics import ROPE, Verdict, signed_rank_test, wins_ties_losses
-from sslbench.analysis.wording import budget_name, count, extent, listing
+from sslbench.analysis.wording import budget_name, count, extent, first_and_last, listing
 
 CREDIBLE = 0.95
 
@@ -146,12 +146,11 @@ def against_baseline(evidence: Evidence) -> Section:
         ),
         Plot("wins_and_losses", title, wins.note, [figure]),
     ]
-    section.findings = [_summary(duels, baseline)]
+    section.findings = [_summary(duels, baseline, budget) for budget in first_and_last(outcomes)]
     return section
 
 
-def _summary(duels: Sequence[Duel], baseline: str) -> str:
-    budget = min(budget for duel in duels for budget in duel.leads)
+def _summary(duels: Sequence[Duel], baseline: str, budget: float) -> str:
     verdicts = _panel([duel.verdicts for duel in duels])[budget]
     opening = f"At {budget_name(budget)} labels"
     if all(len(duel.comparison.datasets) == 1 for duel in duels):

@@ -139,7 +139,7 @@ def describe_trends(trends: pd.DataFrame, method: str) -> str:
     found = trends[trends["adjusted_p"] < ALPHA].sort_values("rank_p")
     tried = trends["adjusted_p"].count()
     if found.empty:
-        return f"None of {tried} metafeatures is related to its lead, once all are allowed for."
+        return f"Allowing for the {tried} metafeatures tried, none is clearly related to its lead."
     name, strongest = found.index[0], found.iloc[0]
     meaning = f", {PAPER_SIX[name]}" if name in PAPER_SIX else ""
     return (
@@ -209,7 +209,10 @@ def _pair_exhibits(
     features = data.features[trends.index]
     losses = meta_model.importances(features, data.wins)
     ordered = losses.mean().sort_values(ascending=False).index
-    about = f"Over {meta_model.SEEDS} seeds, each with its own split and forest. {covers}"
+    about = (
+        f"Over {meta_model.SEEDS} seeds, each with its own split and forest. The seeds share their "
+        f"datasets, so noise can look important; the held-out test above is the check. {covers}"
+    )
     columns = [
         Column("metafeature", ordered),
         Column("importance", losses.mean()[ordered], "z.3f", deviations=losses.std()[ordered]),

@@ -51,7 +51,7 @@ def beside_the_paper(evidence: Evidence) -> Section:
     study = [name for name, dataset in catalog().items() if dataset.study == "sslae"]
     scores = _on(scores, study)
     options: dict[str, list[Block]] = {}
-    main_scores = {}
+    main_scores: dict[str, Match] = {}
     for table, subject in TABLES.items():
         covered = _on(scores, TUNING_DATASETS) if table in ("6", "7") else scores
         for measure, numbers in published(table).groupby("measure", sort=False):
@@ -94,9 +94,6 @@ def _matches(
             return lambdas.get(variant, variant)
         return evidence.tuned.get(method, "") if variant == "tuned" else method
 
-    if (numbers["variant"] == "default").any():  # Table 6 sets its two halves on the same runs
-        tuned = scores.columns.intersection(list(evidence.tuned.values()))
-        scores = scores[scores[tuned].notna().any(axis=1)]
     for (variant, method), row in numbers.groupby(["variant", "method"], sort=False):
         name, sslae = our_name(method, variant), our_name("sslae", variant)
         field = [our_name(other, variant) for other in numbers["method"].unique()]

@@ -9,7 +9,7 @@ from sslbench.analysis.document import Block, Column, Plot, Section, Table, Tabs
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.plots import scores as plots
 from sslbench.analysis.statistics import ALPHA, critical_difference, friedman_p
-from sslbench.analysis.wording import budget_name, count, listing
+from sslbench.analysis.wording import budget_name, count, duration, first_and_last, listing
 
 FEW_DATASETS = 10
 ADD_METHODS = "experiment=quick"
@@ -127,10 +127,9 @@ def _critical_differences(evidence: Evidence, suffix: str, comparison: Compariso
 
 def _leader(comparison: Comparison) -> str:
     metric, (best, *others) = comparison.metric, comparison.methods
-    ends = dict.fromkeys([comparison.budgets[0], comparison.budgets[-1]])
     scores = listing(
         f"{metric.show(comparison.means.loc[budget, best])} at {budget_name(budget)} labels"
-        for budget in ends
+        for budget in first_and_last(comparison.budgets)
     )
     datasets = count(len(comparison.datasets), "dataset")
     if not others:
@@ -170,6 +169,6 @@ def cost(evidence: Evidence) -> Section:
     seconds = seconds_of(evidence.headline).means.mean()
     if len(seconds) > 1:
         best, fastest, slowest = evidence.methods[0], seconds.idxmin(), seconds.idxmax()
-        costs = [f"{seconds[n]:.3g} s for {n}" for n in dict.fromkeys([fastest, best, slowest])]
+        costs = [f"{duration(seconds[n])} for {n}" for n in dict.fromkeys([fastest, best, slowest])]
         section.findings.append(f"From fastest to slowest, a run takes {listing(costs)}.")
     return section
