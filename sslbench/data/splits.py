@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
 
 import numpy as np
@@ -19,15 +19,22 @@ class Protocol:
     validation_share: float = 0.15  # of the rows outside the test set
     # If set, validation rows are this share of the budget, and no labels come from outside it.
     budget_validation_share: float | None = None
+    # If set, a table with a standard test set keeps it, and this share of its other rows validates.
+    standard_validation_share: float | None = None
+    stratified_labels: bool = True  # else, after one row of each class, a plain random draw
     scaling: str = "standard"
 
     def __post_init__(self) -> None:
-        for name in ("test_share", "validation_share", "budget_validation_share"):
+        for name in (field.name for field in fields(self) if field.name.endswith("_share")):
             share = getattr(self, name)
             if share is not None and not (isinstance(share, int | float) and 0 <= share < 1):
                 raise UserError(f"protocol.{name} must be from 0 to below 1, not {share!r}.")
         if not self.test_share:
             raise UserError("protocol.test_share must be above 0: runs are scored on test rows.")
+        if not isinstance(self.stratified_labels, bool):
+            raise UserError(
+                f"protocol.stratified_labels is true or false, not {self.stratified_labels!r}."
+            )
         if self.scaling not in ("standard", "range"):
             raise UserError(f"protocol.scaling is 'standard' or 'range', not {self.scaling!r}.")
 
@@ -97,13 +104,24 @@ def stratified_order(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray
 @lru_cache(maxsize=16)
 def _partition(table: Table, protocol: Protocol, seed: int) -> tuple[np.ndarray, ...]:
     """The pool in the order in which it is labelled, the validation rows and the test rows."""
+    rng = np.random.default_rng(seed)
     known = np.flatnonzero(table.labels != UNLABELED)
-    order = known[stratified_order(table.labels[known], np.random.default_rng(seed))]
+    if protocol.standard_validation_share is None or table.standard_test_start is None:
+        test_share, validation_share = protocol.test_share, protocol.validation_share
+        standard_test = known[:0]
+    else:
+        test_share, validation_share = 0.0, protocol.standard_validation_share
+        known, standard_test = np.split(known, [np.searchsorted(known, table.standard_test_start)])
+
+    order = known[stratified_order(table.labels[known], rng)]
     n_classes = _n_classes(table.labels[known])
-    rest, test = _cut_tail(order, math.ceil(protocol.test_share * len(order)), n_classes)
+    rest, drawn_test = _cut_tail(order, math.ceil(test_share * len(order)), n_classes)
+    test = np.concatenate([drawn_test, standard_test])
     if not len(test):
         raise Skip("no rows are left for testing, since each class has only one labelled row")
-    pool, validation = _cut_tail(rest, math.ceil(protocol.validation_share * len(rest)), n_classes)
+    pool, validation = _cut_tail(rest, math.ceil(validation_share * len(rest)), n_classes)
+    if not protocol.stratified_labels:
+        rng.shuffle(pool[n_classes:])
     return pool, validation, test
 
 
