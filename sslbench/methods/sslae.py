@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
+from sslbench.errors import UserError
 from sslbench.methods.neural import NeuralMethod
 from sslbench.methods.twonn import latent_size
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import labeled_batches, mixed_batches
 from sslbench.training.layers import mlp
-from sslbench.training.losses import cross_entropy, run_mean
+from sslbench.training.losses import cross_entropy, smooth_l1
 from sslbench.training.optimizers import Adam
 from sslbench.training.stage import Stage
 
@@ -40,6 +40,10 @@ class SSLAE(NeuralMethod):
     epochs: int
     patience: int
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.reconstruction_weight <= 1:
+            raise UserError("method.reconstruction_weight must be from 0 to 1.")
+
     def network(self, problem: Problem) -> Autoencoder:
         latent = self.latent_size or latent_size(problem.features[problem.labeled])
         return Autoencoder(problem.width, latent, problem.n_classes, self.dropout)
@@ -47,20 +51,24 @@ class SSLAE(NeuralMethod):
     def loss(self, network: Autoencoder, batch: Batch) -> Tensor:
         weight = self.reconstruction_weight
         latent = network.encoder(batch.x)
-        terms = []
-        # Without labels the head gets no gradient and rests. The rest of the network steps on its
-        # momentum even if the weight is 0, as it does in the authors' code.
-        if weight > 0 or not batch.has_labels:
-            errors = F.smooth_l1_loss(network.decoder(latent), batch.x, reduction="none")
-            terms.append(weight * run_mean(errors))
-        if batch.has_labels:
-            terms.append((1 - weight) * cross_entropy(network.head(latent), batch.y))
-        return sum(terms[1:], terms[0])
+        # Even at weight 0 a label-free batch is a step, in which the encoder moves by momentum.
+        if not batch.has_labels:
+            return smooth_l1(network.decoder(latent), batch.x, weight)
+        loss = cross_entropy(network.head(latent), batch.y, 1 - weight)
+        return loss + smooth_l1(network.decoder(latent), batch.x, weight) if weight else loss
 
     def stages(self) -> list[Stage]:
         size = self.batch_size
         batches = (
             mixed_batches(size) if self.mixed_batches else labeled_batches(size, reshuffle=False)
         )
-        optimizer = Adam(self.learning_rate, self.weight_decay)
-        return [Stage(self.loss, batches, optimizer, self.epochs, self.patience, pads_widths=True)]
+        stage = Stage(
+            self.loss,
+            batches,
+            Adam(self.learning_rate, self.weight_decay),
+            self.epochs,
+            self.patience,
+            pads_widths=True,
+            rests_without_labels=("head.",),
+        )
+        return [stage]

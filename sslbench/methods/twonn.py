@@ -1,7 +1,6 @@
 """The TwoNN estimate of intrinsic dimension (Facco et al., 2017), as SSLAE's authors compute it."""
 
 import numpy as np
-import torch
 
 BLOCK_CELLS = 2**22
 
@@ -14,7 +13,7 @@ def two_nn(points: np.ndarray) -> float:
     defined = np.isfinite(second)
     count = defined.sum()
     x = np.sort(np.log(second[defined] / first[defined]))[:-1]
-    if not x.any():
+    if x.max(initial=0) < 1e-6:  # all ratios are 1, but for rounding
         return 0.0
     y = -np.log(1 - np.arange(1, count) / count)
     return float(x @ y / (x @ x))
@@ -28,11 +27,18 @@ def latent_size(points: np.ndarray) -> int:
 
 def _two_smallest_distances(points: np.ndarray) -> np.ndarray:
     """(2, points): to the nearest and second nearest point that is not a duplicate."""
-    every = torch.tensor(points, dtype=torch.float64)
-    nearest = []
-    for block in every.split(max(1, BLOCK_CELLS // len(every))):
-        # Distances by matrix product are not exactly 0 between duplicates.
-        distances = torch.cdist(block, every, compute_mode="donot_use_mm_for_euclid_dist")
-        distances[distances == 0] = torch.inf
-        nearest.append(distances.topk(2, largest=False).values)
-    return torch.cat(nearest).numpy().T
+    cells = np.ascontiguousarray(points + 0.0)  # makes -0.0 the same bytes as 0.0
+    rows = cells.view(f"V{cells[0].nbytes}").ravel()
+    identity = np.unique(rows, return_inverse=True)[1]
+    points = points - points.mean(0, dtype=np.float64)
+    norms = (points**2).sum(1)
+    found = []
+    for block in np.array_split(np.arange(len(points)), len(points) ** 2 // BLOCK_CELLS + 1):
+        # A matrix product finds the neighbours quickly, but is not exact for close points.
+        rough = norms - 2 * points[block] @ points.T
+        rough[identity[block, None] == identity] = np.inf
+        nearest = rough.argpartition(1)[:, :2]
+        exact = np.linalg.norm(points[block, None] - points[nearest], axis=2)
+        exact[np.isinf(np.take_along_axis(rough, nearest, 1)) | (exact == 0)] = np.inf
+        found.append(np.sort(exact))
+    return np.concatenate(found).T

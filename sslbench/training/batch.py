@@ -36,7 +36,7 @@ class Draws:
 class Batch:
     x: Tensor  # (runs, rows, width)
     y: Tensor  # (runs, rows); UNLABELED where a row has no label
-    has_labels: bool  # the same for all of the batch's runs
+    has_labels: bool  # for all of its runs; or for some, if the stage has `rests_without_labels`
     unlabeled: Tensor  # (runs, rows, width) from `paired_batches`; else it has no rows
     draw: Draws
     teacher: nn.Module  # the moving average of the network, if the stage keeps one

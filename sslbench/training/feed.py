@@ -23,7 +23,7 @@ class Step(NamedTuple):
     number: int  # within the epoch
     rows: Tensor  # (runs, rows)
     labels: Tensor
-    has_labels: bool
+    has_labels: Sequence[bool]  # for each of the span's cohorts
     unlabeled: Tensor | None = None
 
 
@@ -47,7 +47,9 @@ class Feed:
     def gather(self, rows: Tensor) -> Tensor:
         return torch.embedding(self.table, rows)
 
-    def training_steps(self, epochs: Sequence[Epoch], cohorts: Sequence[Span]) -> list[Step]:
+    def training_steps(
+        self, epochs: Sequence[Epoch], cohorts: Sequence[Span], label_free_apart: bool
+    ) -> list[Step]:
         """Cohorts whose next batch has the same shape take their step together."""
         shape = (max(e.steps for e in epochs), len(epochs), max(e.batch_size for e in epochs))
         rows, labels = np.zeros(shape, np.int64), np.full(shape, UNLABELED)
@@ -67,16 +69,16 @@ class Feed:
         unlabeled = self._second_batches(epochs, shape[0])
         all_rows, all_labels = self._tensor(rows), self._tensor(labels)
         firsts = [first for first, _ in cohorts]
-        kinds = np.stack([sizes[:, firsts], has_labels[:, firsts]], axis=2).tolist()
+        labeled = has_labels[:, firsts]
+        kinds = np.stack([sizes[:, firsts], labeled & label_free_apart], axis=2).tolist()
         steps = []
         for number, kind_of in enumerate(kinds):
-            for (size, labeled), (a, b) in merge_spans(cohorts, kind_of):
+            for (size, _), (a, b) in merge_spans(cohorts, kind_of):
                 if size:
                     at = number, slice(a, b), slice(size)
                     second = None if unlabeled is None else unlabeled[number, a:b]
-                    steps.append(
-                        Step((a, b), number, all_rows[at], all_labels[at], bool(labeled), second)
-                    )
+                    own = [bool(labeled[number, i]) for i, f in enumerate(firsts) if a <= f < b]
+                    steps.append(Step((a, b), number, all_rows[at], all_labels[at], own, second))
         return steps
 
     def validation_steps(self) -> list[Step]:
@@ -106,7 +108,7 @@ class Feed:
         problems = self.problems[first:stop]
         rows = np.stack([p.validation for p in problems]) + self.starts[first:stop, None]
         labels = np.stack([p.labels[p.validation] for p in problems])
-        has_labels = bool((labels != UNLABELED).any())
+        has_labels = [bool((labels != UNLABELED).any())]
         return Step((first, stop), 0, self._tensor(rows), self._tensor(labels), has_labels)
 
     def _second_batches(self, epochs: Sequence[Epoch], n_steps: int) -> Tensor | None:

@@ -1,4 +1,7 @@
-"""Losses that give one value for each run."""
+"""Losses that give one value for each run.
+
+A `weight` costs nothing here, where multiplying afterwards is one more operation each way.
+"""
 
 import torch.nn.functional as F
 from torch import Tensor
@@ -6,13 +9,19 @@ from torch import Tensor
 from sslbench.data.table import UNLABELED
 
 
-def run_mean(values: Tensor) -> Tensor:
+def run_mean(values: Tensor, weight: float = 1.0) -> Tensor:
     """(runs, ...) to (runs,)."""
     # A sum's gradient is a view, where a mean's is a division of every cell.
-    return values.sum(tuple(range(1, values.dim()))) / values[0].numel()
+    return values.sum(tuple(range(1, values.dim()))) * (weight * len(values) / values.numel())
 
 
-def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
-    """The mean over each run's labelled rows, of which there must be one."""
+def cross_entropy(logits: Tensor, labels: Tensor, weight: float = 1.0) -> Tensor:
+    """The mean over each run's labelled rows, or 0 if it has none."""
     losses = F.cross_entropy(logits.mT, labels, ignore_index=UNLABELED, reduction="none")
-    return losses.sum(1) / (labels != UNLABELED).sum(1)
+    return losses.sum(1) * (weight / (labels != UNLABELED).sum(1).clamp_(min=1))
+
+
+def smooth_l1(outputs: Tensor, targets: Tensor, weight: float = 1.0) -> Tensor:
+    # Dense layers give their outputs column by column, and equal layouts vectorise.
+    errors = F.smooth_l1_loss(outputs.mT, targets.mT.contiguous(), reduction="none")
+    return run_mean(errors, weight)

@@ -64,7 +64,8 @@ class Stack:
             ]
             self.steps = None
         if self.steps is None:
-            self.steps = self.feed.training_steps(self.epochs, self.updater.cohorts)
+            apart = not self.stage.rests_without_labels
+            self.steps = self.feed.training_steps(self.epochs, self.updater.cohorts, apart)
 
         self.network.train()
         rate = self.stage.optimizer.learning_rate * self.stage.learning_rate_factor(self.epoch)
@@ -94,7 +95,7 @@ class Stack:
         leaves = [tensors[name] for name in self.parameters]
         found = torch.autograd.grad(losses, leaves, torch.ones_like(losses), allow_unused=True)
         gradients = {n: g for n, g in zip(self.parameters, found, strict=True) if g is not None}
-        self.updater.update(step.span, gradients, learning_rate)
+        self.updater.update(step, gradients, learning_rate)
 
     def _validate(self) -> None:
         self.network.eval()
@@ -120,7 +121,7 @@ class Stack:
         return Batch(
             self.feed.gather(step.rows),
             step.labels,
-            step.has_labels,
+            any(step.has_labels),
             self.feed.nothing if step.unlabeled is None else self.feed.gather(step.unlabeled),
             Draws(runs, self.device),
             self.teacher,

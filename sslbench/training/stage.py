@@ -42,6 +42,9 @@ class Stage:
     # Stack networks of different widths by padding with zeros. This is exact where padded units
     # stay zero and do not enter the loss, as in hidden layers under ReLU.
     pads_widths: bool = False
+    # Parameters, by the start of their names, that rest in a run whose batch has no label. Naming
+    # them lets such runs share a step with the others, which is faster.
+    rests_without_labels: tuple[str, ...] = ()
 
     # Derives the problem that the stage trains on from a run's problem and unstacked network, at
     # the start of the epochs in `prepare_at`: fixed noise, embeddings or guessed labels.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from sslbench.training.feed import merge_spans
+from sslbench.training.feed import Step, merge_spans
 from sslbench.training.stage import Stage
 from sslbench.training.weights import Span, Weights
 
@@ -35,29 +35,35 @@ class Updater:
         self.steps = [self.steps[i] for i in cohorts]
         self._members = {}
 
-    def update(self, span: Span, gradients: dict[str, Tensor], learning_rate: float) -> None:
+    def update(self, step: Step, gradients: dict[str, Tensor], learning_rate: float) -> None:
         if self.stage.max_gradient_norm is not None:
             gradients = _clipped(gradients, self.stage.max_gradient_norm)
-        members = self._cohorts_in(span)
+        members = self._cohorts_in(step.span)
+        cohorts = self.cohorts[members]
+        resting = () if all(step.has_labels) else self.stage.rests_without_labels
         pieces: list[tuple[Span, str]] = []
         piece_gradients, piece_counts = [], []
         for name, gradient in gradients.items():
-            counts = self.counts[name][members] = [n + 1 for n in self.counts[name][members]]
             # The fused kernel pairs elements by their place in memory.
             gradient = gradient.contiguous()
-            if min(counts) == max(counts):
-                pieces.append((span, name))
+            counts = self.counts[name]
+            first, some_rest = counts[members.start], name.startswith(resting)
+            if not some_rest and counts[members].count(first) == len(cohorts):
+                counts[members] = [first + 1] * len(cohorts)
+                pieces.append((step.span, name))
                 piece_gradients.append(gradient)
-                piece_counts.append(counts[0])
-            else:
-                cohorts = self.cohorts[members]
-                pieces += [(cohort, name) for cohort in cohorts]
-                piece_gradients += gradient.split_with_sizes([b - a for a, b in cohorts])
-                piece_counts += counts
+                piece_counts.append(first + 1)
+                continue
+            for i, part in enumerate(gradient.split_with_sizes([b - a for a, b in cohorts])):
+                if step.has_labels[i] or not some_rest:
+                    counts[members.start + i] += 1
+                    pieces.append((cohorts[i], name))
+                    piece_gradients.append(part)
+                    piece_counts.append(counts[members.start + i])
         weights, *moments = [state.pieces(pieces) for state in (self.weights, *self.moments)]
         self.stage.optimizer.update(weights, piece_gradients, moments, piece_counts, learning_rate)
         self.steps[members] = [n + 1 for n in self.steps[members]]
-        self._follow(self.cohorts[members], self.steps[members])
+        self._follow(cohorts, self.steps[members])
 
     def _follow(self, cohorts: Sequence[Span], steps: Sequence[int]) -> None:
         if self.teacher is None or self.stage.teacher_decay is None:
