@@ -1,0 +1,162 @@
+"""TabTransformer (Huang et al., 2020) and FT-Transformer (Gorishniy et al., 2021).
+
+`tab-transformer-pytorch` builds and initialises the layers. The forward passes here compute what
+its own do, in less time and memory.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import tab_transformer_pytorch as library
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from sslbench.data.problem import Problem
+from sslbench.methods.attention import attend, dropout
+from sslbench.methods.base import Fit
+from sslbench.methods.neural import NeuralMethod
+from sslbench.training.epochs import labeled_batches
+from sslbench.training.layers import PerRun
+from sslbench.training.losses import cross_entropy
+from sslbench.training.optimizers import Adam
+from sslbench.training.stage import Stage
+
+TOKENS_AT_ONCE = 1500  # more rows than this holds go through the blocks in parts, to stay in cache
+
+
+class TabTransformerNetwork(PerRun):
+    """Nominal columns attend to each other, and then join the numbers in an MLP."""
+
+    def __init__(self, model: library.TabTransformer) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, x: Tensor) -> Tensor:
+        model = self.model
+        numbers, codes = x.tensor_split([model.num_continuous], 1)
+        features = torch.cat([self.contextual(rows) for rows in _in_parts(codes)])
+        if model.num_continuous:
+            features = torch.cat([features, model.norm(numbers)], 1)
+        return model.mlp(features)
+
+    def contextual(self, codes: Tensor) -> Tensor:
+        model = self.model
+        own = model.category_embed(codes.long() + model.categories_offset)
+        tokens = torch.cat([own, model.shared_category_embed.expand(len(codes), -1, -1)], 2)
+        for attention, feed_forward in model.transformer.layers:
+            tokens = tokens + _self_attention(attention.fn, attention.norm(tokens))
+            tokens = tokens + _feed_forward(feed_forward.fn.net, feed_forward.norm(tokens))
+        return tokens.flatten(1)
+
+
+class FTTransformerNetwork(PerRun):
+    """Every column is a token, and a class token gathers the prediction."""
+
+    def __init__(self, model: library.FTTransformer) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.model.to_logits(torch.cat([self.class_token(rows) for rows in _in_parts(x)]))
+
+    def class_token(self, x: Tensor) -> Tensor:
+        model = self.model
+        numbers, codes = x.tensor_split([model.num_continuous], 1)
+        embedded = [model.cls_token.expand(len(x), -1, -1)]
+        if model.num_categories:
+            embedded.append(model.categorical_embeds(codes.long() + model.categories_offset))
+        if model.num_continuous:
+            embedded.append(model.numerical_embedder(numbers))
+        tokens = torch.cat(embedded, 1)
+        blocks = model.transformer.layers
+        for number, (attention, (norm, *feed_forward)) in enumerate(blocks, 1):
+            # Nothing reads what the last block makes of the other tokens.
+            n_outputs = 1 if number == len(blocks) else None
+            update = _self_attention(attention, attention.norm(tokens), n_outputs)
+            tokens = tokens[:, :n_outputs] + update
+            tokens = tokens + _feed_forward(feed_forward, norm(tokens))
+        return tokens[:, 0]
+
+
+@dataclass
+class Transformer(NeuralMethod):
+    width: int
+    depth: int
+    heads: int
+    attention_dropout: float
+    feed_forward_dropout: float
+    learning_rate: float
+    weight_decay: float
+    batch_size: int
+    epochs: int
+    patience: int
+
+    stack_size = 1  # dropout draws from one generator, and arithmetic leaves little to gain
+
+    def arguments(self, problem: Problem) -> dict[str, Any]:
+        return {
+            "categories": [levels + 1 for levels in problem.layout.levels],
+            "num_continuous": problem.layout.n_numeric,
+            "dim": self.width,
+            "depth": self.depth,
+            "heads": self.heads,
+            "dim_out": problem.n_classes,
+            "attn_dropout": self.attention_dropout,
+            "ff_dropout": self.feed_forward_dropout,
+        }
+
+    def stages(self) -> list[Stage]:
+        stage = Stage(
+            lambda network, batch: cross_entropy(network(batch.x), batch.y),
+            labeled_batches(self.batch_size),
+            Adam(self.learning_rate, self.weight_decay),
+            self.epochs,
+            self.patience,
+        )
+        return [stage]
+
+
+class TabTransformer(Transformer):
+    def network(self, problem: Problem) -> nn.Module:
+        model = library.TabTransformer(**self.arguments(problem))
+        if problem.layout.levels:
+            return TabTransformerNetwork(model)
+        return nn.Sequential(model.norm, model.mlp.mlp)
+
+    def fit(self, problems: Sequence[Problem]) -> Iterator[Fit]:
+        # Without nominal columns the network is a plain MLP, which does gain from a stack.
+        self.stack_size = 1 if any(problem.layout.levels for problem in problems) else 50
+        return super().fit(problems)
+
+
+class FTTransformer(Transformer):
+    def network(self, problem: Problem) -> nn.Module:
+        return FTTransformerNetwork(library.FTTransformer(**self.arguments(problem)))
+
+
+def _in_parts(x: Tensor) -> Sequence[Tensor]:
+    return x.split(max(1, TOKENS_AT_ONCE // x.shape[1])) if x.is_cpu else [x]
+
+
+def _self_attention(layer: Any, tokens: Tensor, n_outputs: int | None = None) -> Tensor:
+    """(rows, tokens, width) to the update of the first `n_outputs` tokens."""
+    to_query, to_key, to_value = layer.to_qkv.weight.chunk(3)
+    query, key, value = (
+        F.linear(source, weight).unflatten(2, (layer.heads, -1)).transpose(1, 2).flatten(0, 1)
+        for source, weight in [
+            (tokens[:, :n_outputs], to_query * layer.scale),
+            (tokens, to_key),
+            (tokens, to_value),
+        ]
+    )
+    mixed = attend(query, key, value, layer.dropout.p if layer.training else 0.0)
+    return layer.to_out(mixed.unflatten(0, (-1, layer.heads)).transpose(1, 2).flatten(2))
+
+
+def _feed_forward(layers: Any, tokens: Tensor) -> Tensor:
+    expand, _, drop, contract = layers
+    # Two products, because GELU is slow on the strided half of one.
+    values, gates = map(F.linear, (tokens, tokens), expand.weight.chunk(2), expand.bias.chunk(2))
+    return contract(dropout(values * F.gelu(gates), drop.p if drop.training else 0.0))

@@ -1,0 +1,153 @@
+"""VIME (Yoon et al., 2020): an encoder learns to spot and undo swapped cells, and is then frozen.
+
+`VIMESelf` trains a classifier on its output. `VIMESemi` also asks that classifier to give
+corrupted copies of an unlabelled row the same logits.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from sslbench.data.problem import Problem
+from sslbench.methods.neural import NeuralMethod
+from sslbench.training.batch import Batch
+from sslbench.training.epochs import Epoch, labeled_batches, paired_batches, training_batches
+from sslbench.training.layers import mlp
+from sslbench.training.losses import cross_entropy, run_mean
+from sslbench.training.optimizers import Adam, RMSprop
+from sslbench.training.stage import Stage
+
+
+class Network(nn.Module):
+    def __init__(self, width: int, hidden: int, n_classes: int) -> None:
+        super().__init__()
+        self.encoder = nn.Sequential(nn.Linear(width, width), nn.ReLU())
+        self.mask_head = nn.Linear(width, width)
+        self.feature_head = nn.Linear(width, width)
+        self.classifier = mlp(width, hidden, hidden, n_classes)
+        for layer in self.modules():
+            if isinstance(layer, nn.Linear):
+                nn.init.xavier_uniform_(layer.weight)
+                nn.init.zeros_(layer.bias)
+
+    def forward(self, x: Tensor) -> Tensor:
+        with torch.no_grad():
+            latent = self.encoder(x)
+        return self.classifier(latent)
+
+
+@dataclass
+class VIME(NeuralMethod):
+    """The pretext task, with which both variants begin."""
+
+    corruption_rate: float
+    feature_weight: float
+    pretraining_epochs: int
+    pretraining_batch_size: int
+    hidden_size: int
+    learning_rate: float
+    batch_size: int
+    patience: int
+
+    def network(self, problem: Problem) -> Network:
+        return Network(problem.width, self.hidden_size, problem.n_classes)
+
+    def pretext_stage(self) -> Stage:
+        return Stage(
+            self.pretext_loss,
+            training_batches(self.pretraining_batch_size),
+            RMSprop(self.learning_rate, decay=0.9, epsilon=1e-7),
+            self.pretraining_epochs,
+            pretrains=True,
+            prepare=self.with_corrupted_copy,
+        )
+
+    def with_corrupted_copy(
+        self, problem: Problem, network: Network, rng: np.random.Generator
+    ) -> Problem:
+        """Each row followed by its corruption, which stays the same in all epochs."""
+        clean = problem.features[problem.training]
+        swapped = rng.random(clean.shape, np.float32) < self.corruption_rate
+        corrupted = problem.features.copy()
+        corrupted[problem.training] = np.where(swapped, rng.permuted(clean, axis=0), clean)
+        return replace(problem, features=np.hstack([problem.features, corrupted]))
+
+    def pretext_loss(self, network: Network, batch: Batch) -> Tensor:
+        clean, corrupted = batch.x.chunk(2, -1)
+        latent = network.encoder(corrupted)
+        changed = (corrupted != clean).float()
+        mask_errors = F.binary_cross_entropy_with_logits(
+            network.mask_head(latent), changed, reduction="none"
+        )
+        feature_errors = (network.feature_head(latent).sigmoid() - clean).square()
+        return run_mean(mask_errors) + self.feature_weight * run_mean(feature_errors)
+
+
+@dataclass
+class VIMESelf(VIME):
+    epochs: int
+
+    def stages(self) -> list[Stage]:
+        classify = Stage(
+            lambda network, batch: cross_entropy(network.classifier(batch.x), batch.y),
+            labeled_batches(self.batch_size),
+            Adam(self.learning_rate),
+            self.epochs,
+            self.patience,
+            keep_best=True,
+            prepare=_encoded_once,
+        )
+        return [self.pretext_stage(), classify]
+
+
+@dataclass
+class VIMESemi(VIME):
+    consistency_weight: float
+    n_corruptions: int
+    steps: int
+
+    def stages(self) -> list[Stage]:
+        classify = Stage(
+            self.loss,
+            self.single_step,
+            Adam(self.learning_rate),
+            self.steps,
+            self.patience,
+            keep_best=True,
+            validation_loss=lambda network, batch: cross_entropy(network(batch.x), batch.y),
+        )
+        return [self.pretext_stage(), classify]
+
+    def single_step(self, problem: Problem, rng: np.random.Generator) -> Epoch:
+        """VIME validates after every step, so an epoch is one step."""
+        n_labeled = min(self.batch_size, len(problem.labeled))
+        return paired_batches(n_labeled, self.batch_size, steps=1)(problem, rng)
+
+    def loss(self, network: Network, batch: Batch) -> Tensor:
+        copies = batch.unlabeled.repeat(1, self.n_corruptions, 1)
+        _, n_rows, width = copies.shape
+        # VIME swaps the columns of a one-hot feature one by one.
+        donors = batch.shuffled_cells(n_rows, sources=np.arange(width))
+        swapped = batch.draw.uniform(n_rows, width) < self.corruption_rate
+        logits = network(torch.cat([batch.x, torch.where(swapped, donors, copies)], 1))
+        labeled, corrupted = logits.split([batch.x.shape[1], n_rows], 1)
+        views = corrupted.unflatten(1, (self.n_corruptions, -1))
+        variance = run_mean((views - views.mean(1, keepdim=True)).square())
+        return cross_entropy(labeled, batch.y) + self.consistency_weight * variance
+
+
+def _encoded_once(problem: Problem, network: Network, rng: np.random.Generator) -> Problem:
+    """The labelled and validation rows alone, as the frozen encoder gives them."""
+    rows = np.concatenate([problem.labeled, problem.validation])
+    labeled, validation = np.split(np.arange(len(rows)), [len(problem.labeled)])
+    return replace(
+        problem,
+        features=network.encoder(torch.from_numpy(problem.features[rows])).numpy(),
+        labels=problem.labels[rows],
+        labeled=labeled,
+        unlabeled=problem.unlabeled[:0],
+        validation=validation,
+    )
