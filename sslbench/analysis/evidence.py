@@ -60,7 +60,7 @@ class Evidence:
         self.pair = pair or self._default_pair()
 
     def _default_pair(self) -> tuple[str, str] | None:
-        if self.baseline == "sslae" and "slae" in self.rivals:
+        if {"sslae", "slae"} <= {*self.methods}:
             return "sslae", "slae"
         return (self.baseline, self.rivals[0]) if self.rivals else None
 

@@ -107,7 +107,7 @@ def to_latex(table: Table) -> str:
     else:
         lines = [
             r"% Needs \usepackage{booktabs,graphicx}",
-            *(r"\begin{table}", r"\centering", caption),
+            *(r"\begin{table}", r"\centering\setlength{\tabcolsep}{4pt}", caption),
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{alignment}}}",
             *(*head, *body, r"\bottomrule", r"\end{tabular}}", r"\end{table}"),

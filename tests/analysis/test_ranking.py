@@ -89,6 +89,16 @@ def test_a_method_with_few_seeds_does_not_take_the_others_seeds_away(tmp_path):
     assert tables["ranking_all_seeds"][column].to_dict() == {"x": 60, "y": 60}
 
 
+def test_labels_beyond_the_budget_are_pointed_out(tmp_path):
+    evidence = evidence_of(
+        tmp_path,
+        runs("outside", 0.5, budgets=[50], n_labeled=50, n_val=400),
+        runs("inside", 0.5, budgets=[50], n_labeled=40, n_val=10),
+        runs("tree", 0.5, budgets=[50], n_labeled=50, n_val=0),
+    )
+    assert "saw 400 validation labels: outside." in ranking(evidence).blocks[1]
+
+
 def test_protocols_never_meet(tmp_path):
     evidence = evidence_of(
         tmp_path,

@@ -12,7 +12,17 @@ from matplotlib.ticker import FormatStrFormatter, MaxNLocator, NullFormatter
 
 from sslbench.analysis.comparison import Comparison, Metric
 from sslbench.analysis.plots import style
-from sslbench.analysis.plots.style import BLUE, COLORS, FAINT, GREY, INK, LINE, MARKERS, ORANGE
+from sslbench.analysis.plots.style import (
+    BLUE,
+    COLORS,
+    FAINT,
+    GREY,
+    INK,
+    LINE,
+    MARKERS,
+    ORANGE,
+    Point,
+)
 from sslbench.analysis.statistics import cliques
 from sslbench.analysis.wording import budget_name
 
@@ -46,15 +56,16 @@ def learning_curves(comparison: Comparison, baseline: str) -> list[Figure]:
     others = [name for name in comparison.methods if name != baseline]
     panels = []
     for names in np.array_split(others, max(1, -(-len(others) // len(COLORS)))):
-        figure, axes = style.canvas(3.0, 2.7)
+        figure, axes = (
+            style.canvas(3.0, 2.7) if len(others) > len(COLORS) else style.canvas(4.8, 3.2)
+        )
         highlighted = looks(names.tolist(), baseline)
         x = _curves(axes, means, highlighted)
         axes.set(xlabel="labelled rows", ylabel=comparison.metric.label)
         axes.grid(axis="y")
-        style.label_at_right(
-            axes,
-            [(n, x[-1], means[n].iloc[-1], c) for n, (c, _) in highlighted.items() if n in means],
-        )
+        ends = means.iloc[-1]
+        points = [Point(n, x[-1], ends[n], *look) for n, look in highlighted.items() if n in ends]
+        style.label_at_right(axes, points)
         panels.append(figure)
     return panels
 
@@ -98,7 +109,7 @@ def score_against_cost(scores: pd.Series, seconds: pd.Series, metric: Metric) ->
     axes.xaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
     axes.grid(axis="x")
     style.label_at_right(
-        axes, [(n, seconds[n], scores[n], BLUE if unbeaten[n] else GREY) for n in scores.index]
+        axes, [Point(n, seconds[n], scores[n], BLUE if unbeaten[n] else GREY) for n in scores.index]
     )
     return figure
 
@@ -167,7 +178,7 @@ def dataset_histograms(facts: pd.DataFrame) -> list[Figure]:
         bins = np.geomspace(values.min() / 1.15, values.max() * 1.15, 13)
         axes.hist(values, bins.tolist(), color=BLUE, edgecolor="white")
         axes.set(xscale="log", xlabel=column, ylabel="datasets")
-        ticks = np.unique([float(f"{tick:.1g}") for tick in bins[1::3]])
+        ticks = np.unique([float(f"{tick:.1g}") for tick in bins[1::5]])
         axes.set_xticks(ticks, [f"{tick:,.0f}" for tick in ticks])
         axes.minorticks_off()
         axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))

@@ -69,6 +69,7 @@ def grid(panels: int, columns: int, width: float, height: float) -> tuple[Figure
 
 def short(name: str, most: int = 38) -> str:
     """Cut from the middle, since variants differ at the end."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
 
 
@@ -83,21 +84,30 @@ def budget_axis(axes: Axes, budgets: Sequence[float]) -> np.ndarray:
     return positions
 
 
-def label_at_right(axes: Axes, points: Sequence[tuple[str, float, float, str]]) -> None:
-    """Name each (name, x, y, colour) beside the axes, as near to its height as the others allow."""
+class Point(NamedTuple):
+    name: str
+    x: float
+    y: float
+    color: str
+    marker: str = ""
+
+
+def label_at_right(axes: Axes, points: Sequence[Point]) -> None:
+    """Name each point beside the axes, as near to its height as the others allow."""
     low, high = axes.get_ylim()
     gap = LINE * (high - low) / (axes.bbox.height / axes.figure.dpi)
-    points = sorted(points, key=lambda point: point[2])
+    points = sorted(points, key=lambda point: point.y)
     steps = gap * np.arange(len(points))
-    heights = isotonic_regression([point[2] for point in points] - steps).x
+    heights = isotonic_regression([point.y for point in points] - steps).x
     heights = heights.clip(low, max(low, high - steps[-1])) + steps
     axes.set(xlim=axes.get_xlim(), ylim=(low, high))  # the leaders must not move the limits
     beside = axes.get_yaxis_transform()
-    for (name, x, y, color), height in zip(points, heights, strict=True):
+    for (name, x, y, color, marker), height in zip(points, heights, strict=True):
         # Level up to the edge and slanted beyond it, so that no two leaders cross.
         axes.plot([x, axes.get_xlim()[1]], [y, y], color=color, linewidth=0.5, alpha=0.5, zorder=1)
-        axes.plot([1, 1.08], [y, height], color=color, lw=0.6, transform=beside, clip_on=False)
-        axes.text(1.095, height, short(name), transform=beside, va="center")
+        look: dict[str, Any] = {"color": color, "lw": 0.6, "marker": marker, "markevery": [1]}
+        axes.plot([1, 1.08], [y, height], transform=beside, clip_on=False, **look)
+        axes.text(1.105, height, short(name), transform=beside, va="center")
 
 
 class Image(NamedTuple):

@@ -3,7 +3,7 @@
 import pandas as pd
 from scipy import stats
 
-from sslbench.analysis.comparison import Comparison, full_coverage
+from sslbench.analysis.comparison import Comparison, Metric, full_coverage
 from sslbench.analysis.datasets import TWIN_HEAVY, families
 from sslbench.analysis.document import Column, DatasetPicker, Plot, Section, Table
 from sslbench.analysis.evidence import Evidence
@@ -19,7 +19,7 @@ def datasets(evidence: Evidence) -> Section:
     }
     facts = evidence.datasets.facts(results, evidence.metric.column)
     section = Section("datasets", "The datasets")
-    section.blocks = [_picker(evidence, results, facts), _facts_table(evidence, results, facts)]
+    section.blocks = [_picker(evidence, results, facts), _facts_table(evidence.metric, facts)]
     if facts["rows"].count() > 1:
         note = f"Covers {count(facts['rows'].count(), 'dataset')}. Logarithmic scales."
         panels = plots.dataset_histograms(facts)
@@ -70,8 +70,8 @@ def _picker(
     )
 
 
-def _facts_table(evidence: Evidence, results: dict[str, Comparison], facts: pd.DataFrame) -> Table:
-    metric, family = evidence.metric, families(facts.index)
+def _facts_table(metric: Metric, facts: pd.DataFrame) -> Table:
+    family = families(facts.index)
     columns = [
         Column("dataset", facts.index),
         *(Column(size, facts[size], ",.0f") for size in ("rows", "features", "classes")),
@@ -79,7 +79,6 @@ def _facts_table(evidence: Evidence, results: dict[str, Comparison], facts: pd.D
         Column("twins (%)", facts["twins"] * 100, ".0f", bold=facts["twins"] > TWIN_HEAVY),
         Column("leak", facts["leak"].map({True: "yes", False: ""})),
         Column("family", family.where(family.duplicated(keep=False), "")),
-        Column("best method", (comparison.methods[0] for comparison in results.values())),
     ]
     note = (
         f"Chance is the {metric.label} of a guess that knows only how common each class is. "

@@ -14,7 +14,14 @@ from sslbench.analysis.plots import scores as plots
 from sslbench.analysis.runs import controls
 from sslbench.analysis.sections.ranking import ADD_METHODS
 from sslbench.analysis.statistics import ROPE, Verdict, signed_rank_test, wins_ties_losses
-from sslbench.analysis.wording import budget_name, count, extent, first_and_last, listing
+from sslbench.analysis.wording import (
+    budget_name,
+    count,
+    count_range,
+    extent,
+    first_and_last,
+    listing,
+)
 
 CREDIBLE = 0.95
 
@@ -150,11 +157,17 @@ def against_baseline(evidence: Evidence) -> Section:
     return section
 
 
+def _setting(duels: Sequence[Duel], budget: float) -> str:
+    datasets = [duel.comparison.dataset_counts[budget] for duel in duels if budget in duel.leads]
+    where = f"on {count_range(datasets, 'dataset')}"
+    if max(datasets) == 1:
+        where = "over the seeds of a single dataset"
+    return f"At {budget_name(budget)} labels, {where}"
+
+
 def _summary(duels: Sequence[Duel], baseline: str, budget: float) -> str:
     verdicts = _panel([duel.verdicts for duel in duels])[budget]
-    opening = f"At {budget_name(budget)} labels"
-    if all(len(duel.comparison.datasets) == 1 for duel in duels):
-        opening += ", over the seeds of a single dataset"
+    opening = _setting(duels, budget)
     phrases = {"better": "is beaten by", "equivalent": "is practically equal to", "worse": "beats"}
     clauses = [
         f"{phrase} {listing(names, most=4)}"
@@ -184,14 +197,14 @@ def unlabeled_rows(evidence: Evidence) -> Section:
         lead_table(evidence, "unlabeled_rows", f"Lead over the control{only}", duels),
     ]
     budget = min(budget for duel in duels for budget in duel.leads)
-    leads = {(d.method, d.rival): d.leads[budget].mean() for d in duels if budget in d.leads}
-    ends = dict.fromkeys([max(leads, key=leads.__getitem__), min(leads, key=leads.__getitem__)])
-    gains = " to ".join(
-        f"{evidence.metric.show(leads[pair], '+')} {evidence.metric.unit} ({' over '.join(pair)})"
-        for pair in ends
+    leads = {d.method: d.leads[budget].mean() for d in duels if budget in d.leads}
+    ends = dict.fromkeys([min(leads, key=leads.__getitem__), max(leads, key=leads.__getitem__)])
+    gains = " and ".join(
+        f"{evidence.metric.show(leads[name], '+')} {evidence.metric.unit} for {name}"
+        for name in ends
     )
     section.findings = [
-        f"At {budget_name(budget)} labels, the lead of a method over its control without "
-        f"unlabelled rows {'ranges from' if len(ends) > 1 else 'is'} {gains}."
+        f"{_setting(duels, budget)}, the unlabelled rows are worth "
+        f"{'between ' if len(ends) > 1 else ''}{gains}, against the same method without them."
     ]
     return section

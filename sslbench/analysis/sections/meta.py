@@ -57,7 +57,9 @@ def when_it_works(evidence: Evidence) -> Section:
         "The meta-analysis needs two methods at two or more budgets, on datasets of at least "
         f"{MIN_FAMILIES} families."
     )
-    more = evidence.advice(needs, "experiment=study method=sslae,slae")
+    # A variant cannot be asked for by its name.
+    pair = evidence.pair if evidence.pair and "".join(evidence.pair).isidentifier() else None
+    more = evidence.advice(needs, f"experiment=study method={','.join(pair or ('sslae', 'slae'))}")
     if evidence.pair is None or areas.empty:
         section.blocks = [more]
         return section
@@ -131,11 +133,11 @@ def _add_analysis(
             }
         ),
     ]
-    section.findings[0] += f" {describe_trends(trends, method)}"
+    section.findings[0] += f" {_describe_trends(trends, method)}"
     section.findings.append(verdict)
 
 
-def describe_trends(trends: pd.DataFrame, method: str) -> str:
+def _describe_trends(trends: pd.DataFrame, method: str) -> str:
     found = trends[trends["adjusted_p"] < ALPHA].sort_values("rank_p")
     tried = trends["adjusted_p"].count()
     if found.empty:

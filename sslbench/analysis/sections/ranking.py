@@ -9,7 +9,7 @@ from sslbench.analysis.document import Block, Column, Plot, Section, Table, Tabs
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.plots import scores as plots
 from sslbench.analysis.statistics import ALPHA, critical_difference, friedman_p
-from sslbench.analysis.wording import budget_name, count, duration, first_and_last, listing
+from sslbench.analysis.wording import budget_name, count, duration, extent, first_and_last, listing
 
 FEW_DATASETS = 10
 ADD_METHODS = "experiment=quick"
@@ -67,6 +67,7 @@ def ranking(evidence: Evidence) -> Section:
         "Columns are label budgets. A score is the mean over seeds and then over datasets, ± the "
         "deviation over seeds, averaged over datasets. Methods are ranked on each dataset; "
         "1 is best, and tied methods share their ranks. Click a heading to sort.",
+        *_extra_labels(evidence),
         table("ranking", "The methods that cover all datasets", headline),
     ]
     if everyone := evidence.views.get("_all_methods"):
@@ -82,13 +83,29 @@ def ranking(evidence: Evidence) -> Section:
             blocks.append(table(f"ranking_protocol_{number}", title, other, protocol))
 
     def curves(suffix: str, comparison: Comparison) -> list[Block]:
-        note = f"Best methods first; each panel has its own scale. {evidence.covers(comparison)}"
         panels = plots.learning_curves(comparison, evidence.baseline)
+        note = evidence.covers(comparison)
+        if len(panels) > 1:
+            note = f"Best methods first. Each panel has its own scale, and the rest in grey. {note}"
         return [Plot(f"learning_curves{suffix}", "Learning curves", note, panels)]
 
     blocks += for_each_view(evidence, curves)
     blocks += for_each_view(evidence, lambda *view: _critical_differences(evidence, *view))
-    return Section("ranking", "Scores and ranks", blocks, [_leader(headline)])
+    findings = [_leader(view) for view in evidence.views.values()]
+    return Section("ranking", "Scores and ranks", blocks, findings)
+
+
+def _extra_labels(evidence: Evidence) -> list[str]:
+    """A warning, if some methods saw validation labels that the budget does not count."""
+    runs = evidence.scored[evidence.scored["protocol"] == evidence.protocol]
+    runs = runs[runs["name"].isin(evidence.methods) & (runs["budget"] >= 1) & (runs["n_val"] > 0)]
+    runs = runs[runs["n_labeled"] + runs["n_val"] > runs["budget"]]
+    if runs.empty:
+        return []
+    return [
+        f"Beyond their budget, these methods saw {extent(runs['n_val'].astype(int))} validation "
+        f"labels: {listing(runs['name'].unique())}. With protocol=strict none does."
+    ]
 
 
 def for_each_view(

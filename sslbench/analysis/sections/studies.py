@@ -74,7 +74,7 @@ def thesis_runs(evidence: Evidence) -> pd.DataFrame:
     """The runs of the thesis's experiment, each with its `ablation`, which is "" for none.
 
     The thesis changes settings from dataset to dataset, so a variant alone does not tell them
-    apart. Where a dataset has several variants for one row, the newest stands for it.
+    apart. Of several variants for one row and dataset, a baseline's default or the newest counts.
     """
     runs = evidence.scored.query("protocol == 'thesis' and budget == @THESIS_BUDGET")
     ablations = {
@@ -86,7 +86,8 @@ def thesis_runs(evidence: Evidence) -> pd.DataFrame:
         for params in runs["params"].unique()
     }
     ablation = runs["params"].map(ablations).where(runs["method"] == THESIS_METHOD, "")
-    runs = runs.assign(ablation=ablation).sort_values("created")
+    standard = (runs["variant"] == "") & (runs["method"] != THESIS_METHOD)
+    runs = runs.assign(ablation=ablation, standard=standard).sort_values(["standard", "created"])
     newest = runs.groupby(["data", "method", "ablation"])["variant"].transform("last")
     return runs[runs["variant"] == newest]
 
