@@ -18,8 +18,12 @@ def main() -> int:
     try:
         return import_module(f"sslbench.cli.{command}").main(arguments)
     except (UserError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
+        return complain(error)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130
+
+
+def complain(error: Exception) -> int:
+    print(f"error: {error}", file=sys.stderr)
+    return 2

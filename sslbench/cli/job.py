@@ -25,6 +25,8 @@ def run_here(loader: ConfigLoader, config: DictConfig, choices: Any) -> int:
     with suppress(Skip):
         load()
     plan = Plan([job], store, load=lambda _: load())
+    for note in plan.notes:
+        say(note)
     try:
         with progress_bar() as bar, Recorder(store, lambda rows: None) as recorder:
             task = bar.add_task("", total=plan.n_pending)

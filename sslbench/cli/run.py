@@ -8,7 +8,7 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from sslbench.cli import COMMANDS
+from sslbench.cli import COMMANDS, complain
 from sslbench.errors import UserError, suggestion
 from sslbench.paths import CONF_DIR
 
@@ -23,8 +23,6 @@ def main(arguments: list[str]) -> int:
     sys.argv[1:] = _options_first(arguments)
     try:
         _run()
-    except (UserError, OSError):
-        raise
     except Exception:
         from sslbench.study.configs import Configs
 
@@ -40,8 +38,11 @@ def _run(config: DictConfig) -> None:
     from sslbench.cli.job import run_here  # not needed for --help
 
     loader = GlobalHydra.instance().config_loader()
-    # Hydra drops return values.
-    raise SystemExit(run_here(loader, config, HydraConfig.get().runtime.choices))
+    try:
+        status = run_here(loader, config, HydraConfig.get().runtime.choices)
+    except (UserError, OSError) as error:
+        status = complain(error)
+    raise SystemExit(status)  # Hydra drops return values, and adds its own words to errors
 
 
 def _options_first(arguments: list[str]) -> list[str]:

@@ -39,6 +39,8 @@ def sweep(
     jobs = expand(Configs(context.config_loader), arguments, params, grids)
     store = Store(str(config.results_dir))
     plan = Plan(jobs, store)
+    for note in plan.notes:
+        say(note)
     try:
         if plan.pending:
             _compute(plan, context, config, arguments)
@@ -87,16 +89,15 @@ def _compute(
     with _watching(queue, plan):
         try:
             returns = launcher.launch([overrides] * n_workers, initial_job_idx=0)
-            for result in returns:
-                result.return_value  # noqa: B018 - raises what the worker raised
-        except (UserError, OSError):
-            raise
+            complaints = [result.return_value for result in returns]
         except Exception as error:
             cause = str(error).strip().split("\n")[0]
             raise UserError(
                 f"The launcher stopped: {cause}\n"
                 "Finished runs are stored. Run the command again to go on."
             ) from error
+    if any(complaints):
+        raise UserError(max(complaints))
     if plan.tally.counts["failed"]:
         say(f"The workers' output is in {queue.folder / 'logs'}")
     else:

@@ -87,4 +87,4 @@ class Encoder:
 
     def _numbers(self, rows: pd.DataFrame) -> np.ndarray:
         numbers = rows.iloc[:, self.numeric].to_numpy(np.float64, na_value=np.nan)
-        return np.where(np.isfinite(numbers), numbers, np.nan)
+        return np.where(np.isfinite(numbers), numbers.clip(-1e150, 1e150), np.nan)  # to be squared

@@ -64,13 +64,11 @@ def split(table: Table, protocol: Protocol, budget: float, seed: int) -> Split:
     pool, validation, test = _partition(table, protocol, seed)
     n_labeled = round(budget * len(pool)) if budget < 1 else int(budget)
     n_classes = _n_classes(table.labels[pool])
+    fitting = f"budgets from {n_classes} to {len(pool)} fit this table"
     if n_labeled > len(pool):
-        raise Skip(
-            f"a budget of {n_labeled} exceeds the pool; "
-            f"budgets from {n_classes} to {len(pool)} fit this table"
-        )
+        raise Skip(f"the budget exceeds the pool; {fitting}")
     if n_labeled < max(n_classes, 1):
-        raise Skip(f"a budget of {n_labeled} cannot label each of the {n_classes} classes")
+        raise Skip(f"the budget cannot label each of the {n_classes} classes; {fitting}")
     labeled = pool[:n_labeled]
     if protocol.budget_validation_share is not None:
         return _within_budget(table, labeled, test, protocol.budget_validation_share, seed)

@@ -18,6 +18,7 @@ class Table:
     labels: np.ndarray  # positions in `classes`, or UNLABELED
     classes: tuple[str, ...]  # of two classes, the second is the positive one
     standard_test_start: int | None = None  # first row of the source's own test set
+    notes: tuple[str, ...] = ()  # how a user's file was read
 
     @classmethod
     def from_frame(

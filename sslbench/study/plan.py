@@ -45,6 +45,7 @@ class Plan:
         self.pending: list[Job] = []
         self.cells: dict[str, int] = {}  # of each table
         self.tally = Tally()
+        self.notes: list[str] = []
         self._fingerprints: list[tuple[Any, ...]] = []
         self._impossible: list[Row] = []
 
@@ -82,6 +83,7 @@ class Plan:
 
     def _add(self, table: Table, jobs: Sequence[Job]) -> None:
         self.cells[jobs[0].data_name] = table.features.size
+        self.notes += table.notes
         splits: dict[tuple[Protocol, RunId], str | Skip] = {}
         for job in jobs:
             setup, waiting = job.setup, []

@@ -88,7 +88,7 @@ def _build(setup: Setup) -> Method:
         return setup.method.build(setup.device)
     from sslbench.study.tuning import Tuned  # Optuna is slow to import
 
-    return Tuned(setup.method, setup.device, **setup.method.tuning)
+    return Tuned(setup.method, device=setup.device, **setup.method.tuning)
 
 
 def _sizes(problem: Problem) -> dict[str, Any]:

@@ -25,10 +25,10 @@ class Tuned(Method):
     """Each problem has its own search. Folds, and searches that try the same settings, stack."""
 
     spec: MethodSpec
-    device: str
     trials: int
     folds: int
     minutes: float | None
+    device: str = "cpu"
 
     def __post_init__(self) -> None:
         if self.trials < 1 or self.folds < 2:

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.func import functional_call, vmap
 from torch.utils._pytree import tree_map
@@ -23,7 +24,7 @@ class PerRun(nn.Module):
     """Base of a module whose code knows no run axis, such as a library's network.
 
     It is mapped over the runs with `torch.func.vmap`, as is any layer that has weights and is not
-    `nn.Linear`. If it draws random numbers, its method must set `stack_size = 1`.
+    `nn.Linear` or `nn.BatchNorm1d`. If it draws random numbers, its method must set `stack_size = 1`.
     """
 
 
@@ -59,6 +60,13 @@ def _convert(module: nn.Module, names: dict[int, str], binding: Binding) -> nn.M
     layers = list(module) if type(module) is nn.Sequential else [module]
     if all(type(layer) in (nn.Linear, nn.ReLU, nn.Dropout) for layer in layers):
         return Dense(layers, names, binding)
+    if (
+        type(module) is nn.BatchNorm1d
+        and module.affine
+        and module.track_running_stats
+        and module.momentum
+    ):
+        return BatchNorm(module, names, binding)
     if isinstance(module, PerRun) or [*module.parameters(False), *module.buffers(recurse=False)]:
         return Mapped(module, names, binding)
     for name, child in module._modules.items():
@@ -114,12 +122,39 @@ class Dense(nn.Module):
         return x * (torch.from_numpy(chances).to(x.device) >= rate) / (1 - rate)
 
 
+class BatchNorm(nn.Module):
+    """Each feature of each run is a channel of one batch norm."""
+
+    def __init__(self, layer: nn.BatchNorm1d, names: dict[int, str], binding: Binding) -> None:
+        super().__init__()
+        self.binding = binding
+        self.momentum, self.eps = layer.momentum or 0.0, layer.eps
+        parts = layer.running_mean, layer.running_var, layer.weight, layer.bias
+        self.names = [names[id(tensor)] for tensor in parts]
+
+    def forward(self, x: Tensor) -> Tensor:
+        """(runs, rows, features)."""
+        runs, rows, features = x.shape
+        mean, variance, weight, bias = (self.binding.tensors[name].view(-1) for name in self.names)
+        x = x.mT.reshape(1, -1, rows)
+        x = F.batch_norm(x, mean, variance, weight, bias, self.training, self.momentum, self.eps)
+        return x.view(runs, features, rows).mT
+
+
 class Mapped(nn.Module):
     def __init__(self, module: nn.Module, names: dict[int, str], binding: Binding) -> None:
         super().__init__()
         self.module = module
         self.binding = binding
-        self.names = {own: names[id(tensor)] for own, tensor in named_tensors(module).items()}
+        # Once for each place that holds a tensor: torch's own tying fails on shared submodules.
+        self.names = {
+            own: names[id(tensor)]
+            for path, part in module.named_modules()
+            for own, tensor in (
+                *part.named_parameters(path, False),
+                *part.named_buffers(path, False),
+            )
+        }
 
     def forward(self, *inputs: Tensor) -> Any:
         tensors = {own: self.binding.tensors[name] for own, name in self.names.items()}
@@ -131,4 +166,4 @@ class Mapped(nn.Module):
         return tree_map(lambda tensor: tensor.unsqueeze(0), outputs)
 
     def _call(self, tensors: dict[str, Tensor], inputs: tuple[Tensor, ...]) -> Any:
-        return functional_call(self.module, tensors, inputs)
+        return functional_call(self.module, tensors, inputs, tie_weights=False)

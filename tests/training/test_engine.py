@@ -17,7 +17,7 @@ from sslbench.methods.sslae import Autoencoder
 from sslbench.training import engine
 from sslbench.training.engine import train
 from sslbench.training.epochs import labeled_batches, paired_batches, training_batches
-from sslbench.training.layers import mlp
+from sslbench.training.layers import PerRun, mlp
 from sslbench.training.losses import cross_entropy, run_mean
 from sslbench.training.optimizers import Adam, NesterovSGD, RMSprop
 from sslbench.training.run import Run, seeded_torch
@@ -46,7 +46,11 @@ def rows_of(problem, rows):
 
 
 def assert_same_weights(ours, theirs, tolerance=1e-5):
-    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=tolerance, rtol=0)
+    ours, theirs = (
+        {name: value for name, value in network.state_dict().items() if value.is_floating_point()}
+        for network in (ours, theirs)
+    )
+    torch.testing.assert_close(ours, theirs, atol=tolerance, rtol=0)
 
 
 def supervised(network, batch):
@@ -108,6 +112,19 @@ def test_a_stacked_run_is_the_run_it_would_be_alone(configs, name, protocol):
         assert_same_weights(run.network, network)
 
 
+class Foreign(PerRun):
+    """Counts its axes from the front, and shares both a layer and a parameter."""
+
+    def __init__(self):
+        super().__init__()
+        self.first = self.again = nn.Linear(8, 8)
+        self.tied, self.norm = nn.Linear(8, 8), nn.LayerNorm(8)
+        self.tied.weight = self.first.weight
+
+    def forward(self, x):
+        return x + self.norm(self.tied(self.again(self.first(x).softmax(1))))
+
+
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
@@ -120,7 +137,7 @@ def test_a_stacked_run_is_the_run_it_would_be_alone(configs, name, protocol):
 def test_optimisers_clipping_schedule_batch_norm_and_best_weights(ours, theirs):
     def build(problem):
         layers = nn.Linear(problem.width, 8, bias=False), nn.BatchNorm1d(8), nn.Tanh()
-        return nn.Sequential(*layers, nn.Linear(8, problem.n_classes))
+        return nn.Sequential(*layers, Foreign(), nn.Linear(8, problem.n_classes))
 
     batches = labeled_batches(16, min_size=2)
     stage = Stage(supervised, batches, ours, epochs=6, keep_best=True, max_gradient_norm=0.5)

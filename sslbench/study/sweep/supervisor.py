@@ -22,8 +22,11 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
-def serve(folder: Path, results_dir: Path, launcher_pid: int | None, _config: object) -> None:
-    """Work until the queue is empty or stopped, or the process `launcher_pid` has died."""
+def serve(folder: Path, results_dir: Path, launcher_pid: int | None, _config: object) -> str:
+    """Work until the queue is empty or stopped, or the process `launcher_pid` has died.
+
+    Returns what kept it from going on, if anything did.
+    """
     if launcher_pid not in (None, os.getpid()):
         threading.Thread(target=_exit_with, args=[launcher_pid], daemon=True).start()
     queue = Queue(folder)
@@ -32,10 +35,13 @@ def serve(folder: Path, results_dir: Path, launcher_pid: int | None, _config: ob
         while not queue.stopped:
             with queue.take() as ticket:
                 if ticket is None:
-                    return
+                    break
                 supervisor.complete(ticket, list(ticket.runs))
+    except (UserError, OSError) as error:
+        return str(error)
     finally:
         supervisor.dismiss()
+    return ""
 
 
 class Supervisor:

@@ -1,0 +1,3 @@
+_target_: sklearn.ensemble.ExtraTreesClassifier
+
+n_estimators: 200

@@ -1,0 +1,5 @@
+_target_: scripted.Scripted
+shrink: 1.0
+
+search_space:
+  shrink: [-1.0, 1.0]

@@ -1,0 +1,97 @@
+"""Sweeps, with real worker processes."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+from sslbench.study.store import KEY, METRICS, Store
+
+SCRIPTED = ["--config-dir", str(Path(__file__).parent / "conf"), "method=scripted"]
+TWO_WORKERS = "hydra.launcher.n_jobs=2"
+
+
+def scores(runs):
+    return runs[[*KEY, "status", *METRICS]]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def alive(processes):
+    return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+
+
+@pytest.mark.parametrize("launcher", [TWO_WORKERS, "hydra/launcher=submitit_local"])
+def test_a_sweep_gives_the_scores_of_the_list_form(sslbench, stored, tmp_path, launcher):
+    axes = "data=car", "budget=50,100", "seed=range(3)"
+    first = sslbench("-m", *SCRIPTED, *axes, launcher, "results_dir=swept")
+    again = sslbench("-m", *SCRIPTED, *axes, launcher, "results_dir=swept")
+    assert [path.name for path in tmp_path.iterdir()] == ["swept"]
+    sslbench(*SCRIPTED, "data=car", "budget=[50,100]", "seed=[0,1,2]")
+
+    assert (first.status, first.err) == (0, "")
+    assert "6 done, 0 reused" in first.out
+    assert "0 done, 6 reused" in again.out
+    assert "Computing" not in again.out
+    pd.testing.assert_frame_equal(scores(stored("swept")), scores(stored()))
+
+
+@pytest.mark.parametrize("fault", ["SIGSEGV", "SIGKILL"])
+def test_a_method_that_kills_its_process_fails_alone(sslbench, stored, monkeypatch, fault):
+    arguments = "-m", *SCRIPTED, "data=car", "budget=50", "seed=range(4)", "hydra.launcher.n_jobs=1"
+    monkeypatch.setenv("FAULT", fault)
+    outcome = sslbench(*arguments)
+    assert outcome.status == 1
+    assert f"killed by {fault}" in outcome.out
+    assert stored()["status"].tolist() == ["ok", "failed", "ok", "ok"]
+
+    monkeypatch.delenv("FAULT")
+    assert "1 done, 3 reused" in sslbench(*arguments).out
+
+
+def test_a_dataset_that_cannot_be_had_fails_alone(sslbench, stored, data_cache):
+    (data_cache / "german.parquet").write_text("not parquet")
+    outcome = sslbench("-m", *SCRIPTED, "data=car,german,pgp", "budget=50")
+    assert outcome.status == 1
+    assert stored()["status"].tolist() == ["ok", "failed", "skipped"]
+
+
+def test_a_worker_that_cannot_store_stops_the_sweep(sslbench, tmp_path):
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/parts").write_text("a file in the folder's place")
+    outcome = sslbench("-m", *SCRIPTED, "data=car,german", "budget=50", TWO_WORKERS)
+    assert outcome.status == 2
+    assert outcome.err.startswith("error: Cannot write to")
+
+
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_a_stopped_sweep_leaves_no_workers_and_goes_on(sslbench, stored, stop):
+    arguments = ["-m", *SCRIPTED, "data=car", "budget=50,100", "seed=range(8)", TWO_WORKERS]
+    hanging = os.environ | {"FAULT": "hang"}
+    process = psutil.Popen(
+        [sys.executable, "-m", "sslbench", *arguments], env=hanging, stderr=subprocess.PIPE
+    )
+    wait_for(lambda: len(Store("results").read()))
+    workers = process.children(recursive=True)
+    process.send_signal(getattr(signal, stop))
+    _, complaints = process.communicate(timeout=30)
+    wait_for(lambda: not alive(workers), 30)
+
+    kept = len(Store("results").read())
+    assert len(workers) >= 4
+    assert 0 < kept < 16
+    assert stop == "SIGKILL" or (process.returncode, complaints) == (130, b"Interrupted.\n")
+    assert f"{16 - kept} done, {kept} reused" in sslbench(*arguments).out
+    sslbench(*SCRIPTED, "data=car", "budget=[50,100]", f"seed={[*range(8)]}", "results_dir=calm")
+    pd.testing.assert_frame_equal(stored()[METRICS], stored("calm")[METRICS])

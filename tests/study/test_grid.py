@@ -1,0 +1,90 @@
+import pytest
+
+from sslbench.data.catalog import catalog
+from sslbench.errors import UserError
+from sslbench.paths import CONF_DIR
+from sslbench.study.configs import plain
+from sslbench.study.sweep import placement
+from sslbench.study.sweep.grid import expand
+from sslbench.study.sweep.placement import spread
+from sslbench.study.sweep.queue import Queue, Ticket
+
+
+def jobs_of(configs, command, params=None, grids=()):
+    return expand(configs, command.split(), params or {}, grids)
+
+
+def test_budgets_and_seeds_fold_into_one_job_per_dataset_method_and_variant(configs):
+    axes = "method=sslae,slae data=car,german budget=50,[100,200] seed=range(4)"
+    jobs = jobs_of(configs, f"{axes} method.dropout=0,0.0,0.2")
+    assert sorted(job.identity for job in jobs) == [
+        (data, method, variant, "paper")
+        for data in ("car", "german")
+        for method in ("slae", "sslae")
+        for variant in ("", "dropout=0.2")
+    ]
+    expected = sorted((budget, seed) for budget in (50, 100, 200) for seed in range(4))
+    assert all(sorted(job.runs) == expected for job in jobs)
+
+
+def test_the_study_has_the_papers_72000_runs(configs):
+    sweeper = configs.compose(["experiment=study"]).hydra.sweeper
+    jobs = jobs_of(configs, "experiment=study", plain(sweeper.params))
+    assert sum(len(job.runs) for job in jobs) == 72_000
+    assert {job.data_name for job in jobs} == {
+        n for n, d in catalog().items() if d.study == "sslae"
+    }
+
+
+@pytest.mark.parametrize("path", sorted(CONF_DIR.glob("experiment/*.yaml")), ids=lambda p: p.stem)
+def test_every_preset_expands(configs, path):
+    sweeper = configs.compose([f"experiment={path.stem}"]).hydra.sweeper
+    narrowed = f"experiment={path.stem} seed=7" + " data=car" * (not sweeper.grids)
+    jobs = jobs_of(configs, narrowed, plain(sweeper.params), plain(sweeper.grids))
+    assert {seed for job in jobs for _, seed in job.runs} == {7}
+
+
+def test_the_command_line_narrows_grids_without_mixing_their_settings(configs):
+    grids = [{"data": "car,digits", "method.epochs": 1}, {"data": "german", "method.epochs": 2}]
+    jobs = jobs_of(configs, "data=car,german", grids=grids)
+    assert [job.identity[::2] for job in jobs] == [("car", "epochs=1"), ("german", "epochs=2")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "seed=range(1000000000)",
+        "data=glob(zzz*)",
+        "experiment=quick,study",
+        "method.epochs=${seed}",
+    ],
+)
+def test_sweeps_that_cannot_work_are_refused(configs, command):
+    with pytest.raises(UserError):
+        jobs_of(configs, command)
+
+
+@pytest.mark.parametrize(("method", "n_jobs"), [("sslae", 4), ("xgboost", 16)])
+def test_few_jobs_are_spread_over_the_workers(configs, method, n_jobs):
+    [job] = jobs_of(configs, f"method={method} data=car seed=range(10)")
+    parts = spread([job], {"car": 1}, n_workers=4)
+    assert len(parts) == n_jobs
+    assert sorted(run for part in parts for run in part.runs) == sorted(job.runs)
+
+
+def test_a_parent_control_groups_memory_limit_counts(tmp_path):
+    files = {"proc/self/cgroup": "0::/a/b", "sys/fs/cgroup/a/memory.max": "5000\n"}
+    for name, text in (files | {"sys/fs/cgroup/a/b/memory.max": "max\n"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert placement._cgroup_memory_limits(tmp_path) == [5000]
+
+
+def test_an_interrupted_worker_returns_its_unfinished_runs(tmp_path):
+    queue = Queue(tmp_path)
+    queue.fill([Ticket(b"job", [(50, 0), (50, 1)])])
+    with pytest.raises(SystemExit), queue.take() as ticket:
+        ticket.runs.pop(0)
+        raise SystemExit  # as submitit does at the time limit
+    with queue.take() as ticket, queue.take() as nothing:
+        assert (ticket.runs, nothing) == ([(50, 1)], None)
