@@ -23,8 +23,8 @@ from sslbench.training.run import Run, seeded_torch
 class PerRun(nn.Module):
     """Base of a module whose code knows no run axis, such as a library's network.
 
-    It is mapped over the runs with `torch.func.vmap`, as is any layer that has weights and is not
-    `nn.Linear` or `nn.BatchNorm1d`. If it draws random numbers, its method must set `stack_size = 1`.
+    It is mapped over the runs with `torch.func.vmap`, as is any layer with weights other than
+    `nn.Linear` and `nn.BatchNorm1d`. If it draws random numbers, it needs `stack_size = 1`.
     """
 
 

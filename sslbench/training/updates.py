@@ -84,5 +84,6 @@ class Updater:
 def _clipped(gradients: dict[str, Tensor], max_norm: float) -> dict[str, Tensor]:
     """`clip_grad_norm_` for each run on its own."""
     norms = [g.reshape(len(g), -1).norm(dim=1) for g in gradients.values()]
-    scale = (max_norm / (torch.stack(norms).norm(dim=0) + 1e-6)).clamp(max=1)
+    # With the runs first, a run's norm is rounded the same in any stack.
+    scale = (max_norm / (torch.stack(norms, 1).norm(dim=1) + 1e-6)).clamp(max=1)
     return {name: g * scale.view(-1, *[1] * (g.dim() - 1)) for name, g in gradients.items()}
