@@ -1,0 +1,20 @@
+_target_: sslbench.methods.learned_augment.LearnedAugment
+revision: 1
+libraries: [torch]
+uses_unlabeled: true
+uses_validation: true
+control: {uses_unlabeled: false}  # the labelled rows stand in for the unlabelled ones
+
+unlabeled_weight: 150.0  # λ_u
+contrastive_weight: 0.5  # λ_dcl
+ramp_share: 1.0  # λ_u rises linearly over this share of the epochs
+n_transformations: 11  # K
+transformation_form: residual  # plain: net(x); residual: x + net(x); mask: x · sigmoid(net(x))
+sharpening_temperature: 0.5
+contrastive_temperature: 0.1
+hidden_size: 128
+latent_size: 32
+learning_rate: 0.001
+batch_size: 100
+min_epoch_steps: 1
+epochs: 150

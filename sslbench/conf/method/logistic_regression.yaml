@@ -1,0 +1,8 @@
+defaults:
+  - mlp
+  - _self_
+
+hidden: []
+learning_rate: 0.01  # at 0.001, a few hundred steps leave it far from its optimum
+decay_epoch: null
+epochs: 30

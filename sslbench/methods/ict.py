@@ -1,0 +1,21 @@
+"""Interpolation Consistency Training (Verma et al., 2019): mixed rows get mixed predictions."""
+
+from dataclasses import dataclass
+
+from torch import Tensor, nn
+
+from sslbench.methods.augmentations import beta_shares, mixup
+from sslbench.methods.consistency import PenaltyMethod
+from sslbench.methods.soft_labels import probabilities, squared_error
+from sslbench.training.batch import Batch
+
+
+@dataclass
+class ICT(PenaltyMethod):
+    mixup_alpha: float
+
+    def penalty(self, network: nn.Module, batch: Batch) -> Tensor:
+        x, n_rows = self.noisy(batch.unlabeled, batch), self.unlabeled_batch_size
+        mix = batch.draw.permutation(n_rows), beta_shares(n_rows, self.mixup_alpha, batch.draw)
+        targets = mixup(probabilities(batch.teacher(x)), *mix)
+        return squared_error(network(mixup(x, *mix)), targets)

@@ -1,0 +1,78 @@
+"""SCARF (Bahri et al., 2022): an encoder learns to match rows with their corrupted copies."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor, nn
+
+from sslbench.data.problem import Problem
+from sslbench.methods.augmentations import swap_noise
+from sslbench.methods.contrastive import info_nce
+from sslbench.methods.neural import NeuralMethod
+from sslbench.training.batch import Batch
+from sslbench.training.epochs import labeled_batches, training_batches
+from sslbench.training.layers import mlp
+from sslbench.training.losses import cross_entropy
+from sslbench.training.optimizers import Adam
+from sslbench.training.stage import Stage
+
+
+class Network(nn.Module):
+    def __init__(self, width: int, hidden: int, n_layers: int, n_classes: int) -> None:
+        super().__init__()
+        self.encoder = mlp(width, *[hidden] * n_layers).append(nn.ReLU())
+        self.projection = mlp(hidden, hidden, hidden)
+        self.classifier = mlp(hidden, hidden, n_classes)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.classifier(self.encoder(x))
+
+
+@dataclass
+class SCARF(NeuralMethod):
+    corruption_rate: float
+    temperature: float
+    hidden_size: int
+    encoder_layers: int
+    learning_rate: float
+    pretraining_batch_size: int
+    pretraining_epochs: int
+    batch_size: int
+    epochs: int
+    patience: int
+
+    def network(self, problem: Problem) -> Network:
+        return Network(problem.width, self.hidden_size, self.encoder_layers, problem.n_classes)
+
+    def pretraining_loss(self, network: Network, batch: Batch) -> Tensor:
+        both = torch.cat([batch.x, swap_noise(batch.x, self.corruption_rate, batch)], 1)
+        clean, corrupted = network.projection(network.encoder(both)).chunk(2, 1)
+        return info_nce(clean, corrupted, self.temperature)
+
+    def pretraining_validation_loss(self, network: Network, batch: Batch) -> Tensor:
+        """Batch by batch, since the loss compares every row with every other."""
+        parts = batch.x.split(self.pretraining_batch_size, 1)
+        sums = [x.shape[1] * self.pretraining_loss(network, replace(batch, x=x)) for x in parts]
+        return torch.stack(sums).sum(0) / batch.x.shape[1]
+
+    def stages(self) -> list[Stage]:
+        optimizer = Adam(self.learning_rate)
+        pretrain = Stage(
+            self.pretraining_loss,
+            training_batches(self.pretraining_batch_size),
+            optimizer,
+            self.pretraining_epochs,
+            self.patience,
+            keep_best=True,
+            validation_loss=self.pretraining_validation_loss,
+            pretrains=True,
+        )
+        fine_tune = Stage(
+            lambda network, batch: cross_entropy(network(batch.x), batch.y),
+            labeled_batches(self.batch_size),
+            optimizer,
+            self.epochs,
+            self.patience,
+            keep_best=True,
+        )
+        return [pretrain, fine_tune]
