@@ -12,6 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
+from sslbench.methods.frozen import on_frozen_encoder
 from sslbench.methods.neural import NeuralMethod
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import Epoch, labeled_batches, paired_batches, training_batches
@@ -92,15 +93,14 @@ class VIMESelf(VIME):
 
     def stages(self) -> list[Stage]:
         classify = Stage(
-            lambda network, batch: cross_entropy(network.classifier(batch.x), batch.y),
+            _label_loss,
             labeled_batches(self.batch_size),
             Adam(self.learning_rate),
             self.epochs,
             self.patience,
             keep_best=True,
-            prepare=_encoded_once,
         )
-        return [self.pretext_stage(), classify]
+        return [self.pretext_stage(), on_frozen_encoder(classify)]
 
 
 @dataclass
@@ -117,7 +117,7 @@ class VIMESemi(VIME):
             self.steps,
             self.patience,
             keep_best=True,
-            validation_loss=lambda network, batch: cross_entropy(network(batch.x), batch.y),
+            validation_loss=_label_loss,
         )
         return [self.pretext_stage(), classify]
 
@@ -127,27 +127,22 @@ class VIMESemi(VIME):
         return paired_batches(n_labeled, self.batch_size, steps=1)(problem, rng)
 
     def loss(self, network: Network, batch: Batch) -> Tensor:
-        copies = batch.unlabeled.repeat(1, self.n_corruptions, 1)
-        _, n_rows, width = copies.shape
-        # VIME swaps the columns of a one-hot feature one by one.
-        donors = batch.shuffled_cells(n_rows, sources=np.arange(width))
-        swapped = batch.draw.uniform(n_rows, width) < self.corruption_rate
-        logits = network(torch.cat([batch.x, torch.where(swapped, donors, copies)], 1))
-        labeled, corrupted = logits.split([batch.x.shape[1], n_rows], 1)
+        copies = self.corrupted_copies(batch)
+        logits = network(torch.cat([batch.x.mT, copies.mT], 2).mT)
+        labeled, corrupted = logits.split([batch.x.shape[1], copies.shape[1]], 1)
         views = corrupted.unflatten(1, (self.n_corruptions, -1))
         variance = run_mean((views - views.mean(1, keepdim=True)).square())
         return cross_entropy(labeled, batch.y) + self.consistency_weight * variance
 
+    def corrupted_copies(self, batch: Batch) -> Tensor:
+        """The unlabelled batch several times over, with cells swapped among its own rows."""
+        columns = batch.unlabeled.mT.contiguous()
+        _, width, n_rows = columns.shape
+        own_rows = torch.arange(n_rows, device=columns.device).repeat(self.n_corruptions)
+        # One draw decides whether a cell is swapped, and if so which row it comes from.
+        drawn_rows = batch.draw.uniform(width, len(own_rows)) * n_rows / self.corruption_rate
+        return columns.gather(2, torch.where(drawn_rows < n_rows, drawn_rows, own_rows).long()).mT
 
-def _encoded_once(problem: Problem, network: Network, rng: np.random.Generator) -> Problem:
-    """The labelled and validation rows alone, as the frozen encoder gives them."""
-    rows = np.concatenate([problem.labeled, problem.validation])
-    labeled, validation = np.split(np.arange(len(rows)), [len(problem.labeled)])
-    return replace(
-        problem,
-        features=network.encoder(torch.from_numpy(problem.features[rows])).numpy(),
-        labels=problem.labels[rows],
-        labeled=labeled,
-        unlabeled=problem.unlabeled[:0],
-        validation=validation,
-    )
+
+def _label_loss(network: nn.Module, batch: Batch) -> Tensor:
+    return cross_entropy(network(batch.x), batch.y)

@@ -1,0 +1,53 @@
+"""Operations that round a run's numbers alike at every place of every stack.
+
+Torch's kernels round differently at the ragged ends of their vectors. Most methods can ignore
+that, but TabNet turns a difference in the last bit into another model within a few epochs.
+"""
+
+from collections import defaultdict
+from functools import partial
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from sslbench.training.optimizers import Adam
+
+PRODUCT_ALIGNMENT = 4  # numbers; a matrix that starts elsewhere takes another path
+WIDEST_VECTOR = 16
+
+
+def aligned_linear(layer: nn.Module, x: Tensor) -> Tensor:
+    """`layer(x)`, with rows of zeros added meanwhile so that each run's matrix is aligned."""
+    n_rows = x.shape[-2]
+    if n_rows % PRODUCT_ALIGNMENT == 0:
+        return layer(x)
+    return layer(F.pad(x.mT, (0, -n_rows % PRODUCT_ALIGNMENT)).mT)[..., :n_rows, :]
+
+
+class AlignedAdam(Adam):
+    """Updates the tensors that have a ragged end in a joint copy, whose own end is padding."""
+
+    def update(
+        self,
+        weights: list[Tensor],
+        gradients: list[Tensor],
+        moments: list[list[Tensor]],
+        counts: list[int],
+        learning_rate: float,
+    ) -> None:
+        update = partial(super().update, learning_rate=learning_rate)
+        alike = defaultdict(list)
+        for count, *tensors in zip(counts, gradients, weights, *moments, strict=True):
+            alike[count, tensors[0].numel() % WIDEST_VECTOR > 0].append(tensors)
+        padding = weights[0].new_zeros(WIDEST_VECTOR)
+        for (count, ragged), members in alike.items():
+            kinds = [list(kind) for kind in zip(*members, strict=True)]
+            if ragged:
+                originals = [[*(tensor.view(-1) for tensor in kind), padding] for kind in kinds]
+                kinds = [[torch.cat(parts)] for parts in originals]
+            own_gradients, own_weights, *own_moments = kinds
+            update(own_weights, own_gradients, own_moments, [count] * len(own_weights))
+            if ragged:
+                for [joint], parts in zip(kinds[1:], originals[1:], strict=True):
+                    torch.split_with_sizes_copy(joint, [part.numel() for part in parts], out=parts)
