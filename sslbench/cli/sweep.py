@@ -3,9 +3,7 @@
 import os
 import pickle
 import shutil
-import tempfile
 import threading
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -68,11 +66,9 @@ def _compute(
     jobs = spread(plan.pending, plan.cells, 1 if on_slurm else n_workers)
     n_workers = min(n_workers, len(jobs))
 
-    sweeps = Path(config.hydra.sweep.dir).resolve()
-    sweeps.mkdir(parents=True, exist_ok=True)
-    queue = Queue(Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d_%H%M_"), dir=sweeps)))
-    queue.folder.chmod(sweeps.stat().st_mode)
-    queue.fill([Ticket(pickle.dumps(job), list(job.runs)) for job in jobs])
+    with plan.store.writing():
+        tickets = [Ticket(pickle.dumps(job), list(job.runs)) for job in jobs]
+        queue = Queue.create(Path(config.hydra.sweep.dir).resolve(), tickets)
 
     with read_write(settings):
         if "n_jobs" in settings:

@@ -75,7 +75,7 @@ class Store:
         self._merged_at = time.monotonic()
         if not self._part_paths():
             return
-        with self._writing(), FileLock(self.folder / ".merge.lock"):
+        with self.writing(), FileLock(self.folder / ".merge.lock"):
             paths = self._part_paths()
             self._write(self._combine(paths), self.path)
             for path in paths:
@@ -104,11 +104,12 @@ class Store:
         return table.take(kept.sort_values(KEY).index.to_numpy())
 
     def _write(self, table: pa.Table, path: Path) -> None:
-        with self._writing(), atomic_write(path) as scratch, scratch.open("wb") as file:
+        with self.writing(), atomic_write(path) as scratch, scratch.open("wb") as file:
             pq.write_table(table, file, compression="zstd", write_page_checksum=True)
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def writing(self) -> Iterator[None]:
+        """Names this folder in the error if a write fails."""
         try:
             yield
         except OSError as error:

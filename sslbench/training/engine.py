@@ -16,6 +16,7 @@ import torch
 from pytorch_lightning import LightningModule, Trainer
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
+from sslbench.errors import UserError
 from sslbench.training.layers import named_tensors
 from sslbench.training.run import Run, one_thread
 from sslbench.training.stack import Stack, cohort_of
@@ -30,6 +31,8 @@ def train(stage: Stage, runs: Sequence[Run], device: str = "cpu") -> Iterator[Ru
     """Train each run's network in place, and yield the runs as they finish."""
     if stage.epochs < 1:
         raise ValueError(f"A stage needs at least one epoch, not {stage.epochs}.")
+    if device == "cuda" and not torch.cuda.is_available():
+        raise UserError("device=cuda, but PyTorch finds no GPU here. Use device=cpu.")
     if stage.pretrains:
         yield from _pretrain(stage, runs, device)
         return

@@ -81,8 +81,7 @@ def test_a_parent_control_groups_memory_limit_counts(tmp_path):
 
 
 def test_an_interrupted_worker_returns_its_unfinished_runs(tmp_path):
-    queue = Queue(tmp_path)
-    queue.fill([Ticket(b"job", [(50, 0), (50, 1)])])
+    queue = Queue.create(tmp_path, [Ticket(b"job", [(50, 0), (50, 1)])])
     with pytest.raises(SystemExit), queue.take() as ticket:
         ticket.runs.pop(0)
         raise SystemExit  # as submitit does at the time limit

@@ -5,11 +5,13 @@ This module and the supervisor import nothing heavy: every worker pays for their
 
 import json
 import pickle
+import time
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sslbench.paths import atomic_write
 
@@ -25,12 +27,15 @@ class Queue:
         self.folder = folder
         self._journal_offsets: dict[Path, int] = {}
 
-    def fill(self, tickets: Sequence[Ticket]) -> None:
+    @classmethod
+    def create(cls, parent: Path, tickets: Sequence[Ticket]) -> Self:
+        folder = parent / f"{time.strftime('%Y-%m-%d_%H%M')}_{uuid.uuid4().hex[:8]}"
         for name in ("waiting", "taken", "journals", "logs"):
-            (self.folder / name).mkdir()
+            (folder / name).mkdir(parents=True)
         for number, ticket in enumerate(tickets):
-            (self.folder / "waiting" / f"{number:07}").write_bytes(pickle.dumps(ticket))
-        (self.folder / "running").touch()
+            (folder / "waiting" / f"{number:07}").write_bytes(pickle.dumps(ticket))
+        (folder / "running").touch()
+        return cls(folder)
 
     @contextmanager
     def take(self) -> Iterator[Ticket | None]:
