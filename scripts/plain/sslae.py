@@ -1,16 +1,14 @@
 """SSLAE as an ordinary Lightning program, with logger, checkpoints and progress bar turned off."""
 
-import logging
 import math
 
 import numpy as np
 import torch
 import torch.nn.functional as F
-from pytorch_lightning import LightningModule, Trainer
-from pytorch_lightning.callbacks import EarlyStopping
+from pytorch_lightning import LightningModule
 from torch import Tensor
-from torch.utils.data import DataLoader, TensorDataset
 
+from scripts.plain.classifier import fit, loader
 from sslbench.data.problem import Problem
 from sslbench.methods.sslae import SSLAE
 
@@ -40,21 +38,10 @@ class Module(LightningModule):
 
 
 def train(method: SSLAE, problem: Problem, steps: int) -> int:
-    def loader(rows: np.ndarray) -> DataLoader:
-        tensors = torch.tensor(problem.features[rows]), torch.tensor(problem.labels[rows])
-        return DataLoader(TensorDataset(*tensors), method.batch_size)
-
-    logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
     epoch = method.stages()[0].batches(problem, np.random.default_rng(0))
-    trainer = Trainer(
-        accelerator="cpu",
-        max_epochs=min(math.ceil(steps / epoch.steps), method.epochs),
-        callbacks=[EarlyStopping("validation_loss", patience=method.patience)],
-        logger=False,
-        enable_checkpointing=False,
-        enable_progress_bar=False,
-        enable_model_summary=False,
-        num_sanity_val_steps=0,
-    )
-    trainer.fit(Module(method, problem), loader(epoch.rows), loader(problem.validation))
-    return trainer.global_step
+    loaders = [
+        loader(problem.features[rows], problem.labels[rows], size=method.batch_size)
+        for rows in (epoch.rows, problem.validation)
+    ]
+    epochs = min(math.ceil(steps / epoch.steps), method.epochs)
+    return fit(Module(method, problem), *loaders, patience=method.patience, max_epochs=epochs)

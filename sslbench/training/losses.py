@@ -4,9 +4,10 @@ A `weight` costs nothing here, where multiplying afterwards is one more operatio
 """
 
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 from sslbench.data.table import UNLABELED
+from sslbench.training.batch import Batch
 
 
 def run_mean(values: Tensor, weight: float = 1.0) -> Tensor:
@@ -19,6 +20,11 @@ def cross_entropy(logits: Tensor, labels: Tensor, weight: float = 1.0) -> Tensor
     """The mean over each run's labelled rows, or 0 if it has none."""
     losses = F.cross_entropy(logits.mT, labels, ignore_index=UNLABELED, reduction="none")
     return losses.sum(1) * (weight / (labels != UNLABELED).sum(1).clamp_(min=1))
+
+
+def label_loss(network: nn.Module, batch: Batch) -> Tensor:
+    """The loss of a plain supervised stage."""
+    return cross_entropy(network(batch.x), batch.y)
 
 
 def smooth_l1(outputs: Tensor, targets: Tensor, weight: float = 1.0) -> Tensor:

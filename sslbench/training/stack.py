@@ -34,7 +34,7 @@ class Stack:
         first = self.runs[0].network
         self.parameters = [name for name, p in first.named_parameters() if p.requires_grad]
         self.binding, self.teacher_binding = Binding(), Binding()
-        self.network = stacked(first, self.binding)
+        self.network = stacked(first, self.binding).train()
         self.teacher = stacked(first, self.teacher_binding).eval()
         networks = [run.network for run in self.runs]
         self.weights = Weights.of(networks, self.binding.column_vectors, device)
@@ -67,7 +67,8 @@ class Stack:
             apart = not self.stage.rests_without_labels
             self.steps = self.feed.training_steps(self.epochs, self.updater.cohorts, apart)
 
-        self.network.train()
+        if not self.network.training:
+            self.network.train()
         rate = self.stage.optimizer.learning_rate * self.stage.learning_rate_factor(self.epoch)
         for step in self.steps:
             self._train_step(step, rate)

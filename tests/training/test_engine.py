@@ -18,7 +18,7 @@ from sslbench.training import engine
 from sslbench.training.engine import train
 from sslbench.training.epochs import labeled_batches, paired_batches, training_batches
 from sslbench.training.layers import PerRun, mlp
-from sslbench.training.losses import cross_entropy, run_mean
+from sslbench.training.losses import label_loss, run_mean
 from sslbench.training.optimizers import Adam, NesterovSGD, RMSprop
 from sslbench.training.run import Run, seeded_torch
 from sslbench.training.stage import Stage
@@ -51,10 +51,6 @@ def assert_same_weights(ours, theirs, tolerance=1e-5):
         for network in (ours, theirs)
     )
     torch.testing.assert_close(ours, theirs, atol=tolerance, rtol=0)
-
-
-def supervised(network, batch):
-    return cross_entropy(network(batch.x), batch.y)
 
 
 def plain_sslae(method, problem, network):
@@ -140,7 +136,7 @@ def test_optimisers_clipping_schedule_batch_norm_and_best_weights(ours, theirs):
         return nn.Sequential(*layers, Foreign(), nn.Linear(8, problem.n_classes))
 
     batches = labeled_batches(16, min_size=2)
-    stage = Stage(supervised, batches, ours, epochs=6, keep_best=True, max_gradient_norm=0.5)
+    stage = Stage(label_loss, batches, ours, epochs=6, keep_best=True, max_gradient_norm=0.5)
     stage = replace(stage, learning_rate_factor=lambda epoch: 0.5**epoch)
     problems = problems_of(learnable(), [17, 40, 70], [0, 1])
     problems[0].labels[problems[0].validation] = 0  # its best epoch is not its last
@@ -188,7 +184,7 @@ class Toy(NeuralMethod):
     def agree(self, network, batch):
         noisy = batch.unlabeled + 0.3 * batch.draw.normal(*batch.unlabeled.shape[1:])
         gap = network(noisy).softmax(-1) - batch.teacher(batch.unlabeled).softmax(-1)
-        return supervised(network, batch) + 5 * batch.progress * run_mean(gap**2)
+        return label_loss(network, batch) + 5 * batch.progress * run_mean(gap**2)
 
     def stages(self):
         return [
@@ -252,7 +248,7 @@ def test_dropout_does_not_depend_on_padding_or_stack_mates():
         ]
 
     problems = problems_of(learnable(), [40, 70])
-    stage = Stage(supervised, labeled_batches(16), Adam(0.01), epochs=3, pads_widths=True)
+    stage = Stage(label_loss, labeled_batches(16), Adam(0.01), epochs=3, pads_widths=True)
     together, alone, without = runs(), runs(), runs(dropout=1e-9)
     for stack in (together, alone[:1], alone[1:], without):
         list(train(stage, stack))
@@ -265,7 +261,7 @@ def test_dropout_does_not_depend_on_padding_or_stack_mates():
 def test_shuffled_cells_come_from_the_runs_own_training_rows():
     def spy(network, batch):
         drawn.append(batch.shuffled_cells(200).numpy())
-        return supervised(network, batch)
+        return label_loss(network, batch)
 
     drawn, problems = [], problems_of(learnable(numeric=1, nominal=1), [16], [0, 1])
     runs = [start(problem, lambda p: mlp(p.width, 3)) for problem in problems]
