@@ -49,12 +49,13 @@ def loader(*columns: np.ndarray, size: int, shuffle: bool = False) -> DataLoader
 
 def fit(
     module: LightningModule,
-    *loaders: Iterable[Any],
+    training: Iterable[Any],
+    validation: Iterable[Any] | None = None,
     patience: int | None = None,
     keep_best: bool = False,
     **options: Any,
 ) -> int:
-    """Train on the first loader, stop on the second, and return the number of steps."""
+    """Train, and return the number of steps."""
     logging.getLogger("pytorch_lightning").setLevel(logging.ERROR)
     callbacks: list[Callback] = [KeepBest()] if keep_best else []
     if patience is not None:
@@ -69,5 +70,5 @@ def fit(
         num_sanity_val_steps=0,
         **options,
     )
-    trainer.fit(module, *loaders)
+    trainer.fit(module, training, validation)
     return trainer.global_step

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import torch
 from torch import Tensor
-from torch.utils.data import DataLoader
+from torch.utils.data import DataLoader, TensorDataset
 
 from scripts.plain.classifier import Classifier, fit
 from scripts.plain.vime_self import pretrain
@@ -29,6 +29,7 @@ def train(method: VIMESemi, problem: Problem, _steps: int) -> int:
     network, pretext_steps = pretrain(method, problem)
     x, y = torch.tensor(problem.features), torch.tensor(problem.labels)
     pools = torch.tensor(problem.labeled), torch.tensor(problem.unlabeled)
+    one_validation_batch = TensorDataset(x[None, problem.validation], y[None, problem.validation])
 
     def batches() -> Iterator[list[Tensor]]:
         for _ in range(method.steps):
@@ -38,7 +39,7 @@ def train(method: VIMESemi, problem: Problem, _steps: int) -> int:
     return pretext_steps + fit(
         Consistent(method, network),
         batches(),
-        DataLoader([[x[problem.validation], y[problem.validation]]], batch_size=None),
+        DataLoader(one_validation_batch, batch_size=None),
         patience=method.patience,
         keep_best=True,
         max_epochs=1,

@@ -8,6 +8,7 @@ from pytorch_tabnet.tab_network import TabNetDecoder, TabNetNoEmbeddings
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
+from sslbench.errors import UserError
 from sslbench.methods.neural import NeuralMethod
 from sslbench.methods.same_rounding import AlignedAdam
 from sslbench.methods.tabnet_network import Embedding, Network, by_feature
@@ -34,6 +35,10 @@ class TabNet(NeuralMethod):
     batch_size: int
     epochs: int
     patience: int
+
+    def __post_init__(self) -> None:
+        if self.batch_size < SMALLEST_BATCH:
+            raise UserError(f"method.batch_size must be {SMALLEST_BATCH} or more, for batch norm.")
 
     def network(self, problem: Problem) -> Network:
         embedding = Embedding(problem.layout) if problem.layout.levels else nn.Identity()
@@ -74,6 +79,11 @@ class TabNet(NeuralMethod):
 class PretrainedTabNet(TabNet):
     hidden_share: float
     pretraining_epochs: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < self.hidden_share < 1:
+            raise UserError("method.hidden_share must be above 0 and below 1.")
 
     def network(self, problem: Problem) -> Network:
         network = super().network(problem)

@@ -14,12 +14,13 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
+from sslbench.errors import UserError
 from sslbench.methods.attention import attend, dropout
 from sslbench.methods.base import Fit
 from sslbench.methods.neural import NeuralMethod
 from sslbench.training.epochs import labeled_batches
 from sslbench.training.layers import PerRun
-from sslbench.training.losses import cross_entropy
+from sslbench.training.losses import label_loss
 from sslbench.training.optimizers import Adam
 from sslbench.training.stage import Stage
 
@@ -95,6 +96,11 @@ class Transformer(NeuralMethod):
 
     stack_size = 1  # dropout draws from one generator, and arithmetic leaves little to gain
 
+    def __post_init__(self) -> None:
+        for name in ("attention_dropout", "feed_forward_dropout"):
+            if not 0 <= getattr(self, name) < 1:
+                raise UserError(f"method.{name} must be at least 0 and below 1.")
+
     def arguments(self, problem: Problem) -> dict[str, Any]:
         return {
             "categories": [levels + 1 for levels in problem.layout.levels],
@@ -109,7 +115,7 @@ class Transformer(NeuralMethod):
 
     def stages(self) -> list[Stage]:
         stage = Stage(
-            lambda network, batch: cross_entropy(network(batch.x), batch.y),
+            label_loss,
             labeled_batches(self.batch_size),
             Adam(self.learning_rate, self.weight_decay),
             self.epochs,

@@ -12,12 +12,13 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
+from sslbench.errors import UserError
 from sslbench.methods.frozen import on_frozen_encoder
 from sslbench.methods.neural import NeuralMethod
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import Epoch, labeled_batches, paired_batches, training_batches
 from sslbench.training.layers import mlp
-from sslbench.training.losses import cross_entropy, run_mean
+from sslbench.training.losses import cross_entropy, label_loss, run_mean
 from sslbench.training.optimizers import Adam, RMSprop
 from sslbench.training.stage import Stage
 
@@ -52,6 +53,10 @@ class VIME(NeuralMethod):
     learning_rate: float
     batch_size: int
     patience: int
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.corruption_rate <= 1:
+            raise UserError("method.corruption_rate must be from 0 to 1.")
 
     def network(self, problem: Problem) -> Network:
         return Network(problem.width, self.hidden_size, problem.n_classes)
@@ -93,7 +98,7 @@ class VIMESelf(VIME):
 
     def stages(self) -> list[Stage]:
         classify = Stage(
-            _label_loss,
+            label_loss,
             labeled_batches(self.batch_size),
             Adam(self.learning_rate),
             self.epochs,
@@ -117,7 +122,7 @@ class VIMESemi(VIME):
             self.steps,
             self.patience,
             keep_best=True,
-            validation_loss=_label_loss,
+            validation_loss=label_loss,
         )
         return [self.pretext_stage(), classify]
 
@@ -142,7 +147,3 @@ class VIMESemi(VIME):
         # One draw decides whether a cell is swapped, and if so which row it comes from.
         drawn_rows = batch.draw.uniform(width, len(own_rows)) * n_rows / self.corruption_rate
         return columns.gather(2, torch.where(drawn_rows < n_rows, drawn_rows, own_rows).long()).mT
-
-
-def _label_loss(network: nn.Module, batch: Batch) -> Tensor:
-    return cross_entropy(network(batch.x), batch.y)
