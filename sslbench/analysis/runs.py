@@ -9,6 +9,7 @@ import pandas as pd
 
 from sslbench.analysis.wording import count
 from sslbench.paths import CONF_DIR
+from sslbench.study import job
 from sslbench.study.configs import Configs
 
 OUTSIDE_THE_METHOD = ("protocol.", "tuning.")
@@ -124,7 +125,7 @@ def controls(methods: Iterable[str]) -> dict[str, str]:
         defaults = configs.defaults("method", method)
         control = defaults.get("control")
         if isinstance(control, dict):
-            control = f"{method}[{','.join(sorted(f'{k}={v}' for k, v in control.items()))}]"
+            control = f"{method}[{','.join(sorted(job.changes(control, defaults)))}]"
         if control:
             found[method] = control
     return found

@@ -145,8 +145,17 @@ def test_one_dataset_is_compared_over_seeds_and_says_so(tmp_path):
 
 def test_a_method_meets_the_control_that_its_file_names(tmp_path):
     grids = runs("sslae", 0.7), runs("slae_matched", 0.68), runs("slae", 0.6)
-    table = tables_of(unlabeled_rows(evidence_of(tmp_path, *grids)))["unlabeled_rows"]
-    assert table["lead in points: 50"].to_dict() == pytest.approx({"sslae": 2})
+    by_settings = runs("scarf", 0.5), runs("scarf", 0.51, variant="uses_unlabeled=false")
+    table = tables_of(unlabeled_rows(evidence_of(tmp_path, *grids, *by_settings)))["unlabeled_rows"]
+    assert table["lead in points: 50"].to_dict() == pytest.approx({"sslae": 2, "scarf": -1})
+
+
+def test_findings_pass_over_a_method_that_has_barely_begun(tmp_path):
+    grids = runs("sslae", 0.5, "abcdef"), runs("x", 0.4, "abcdef")
+    evidence = evidence_of(tmp_path, *grids, runs("late", 0.9, "a", seeds=range(9)))
+    findings = " ".join([*ranking(evidence).findings, *against_baseline(evidence).findings])
+    assert "on 6 datasets, sslae beats x" in findings
+    assert "late" not in findings
 
 
 def test_run_times_cover_the_runs_of_the_ranking(tmp_path):

@@ -12,7 +12,7 @@ from sslbench.analysis.document import Column, Plot, Section, Table, Tabs
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.plots import scores as plots
 from sslbench.analysis.runs import controls
-from sslbench.analysis.sections.ranking import ADD_METHODS
+from sslbench.analysis.sections.ranking import ADD_METHODS, is_worth_quoting
 from sslbench.analysis.statistics import ROPE, Verdict, signed_rank_test, wins_ties_losses
 from sslbench.analysis.wording import (
     budget_name,
@@ -153,8 +153,16 @@ def against_baseline(evidence: Evidence) -> Section:
         ),
         Plot("wins_and_losses", title, wins.note, [figure]),
     ]
-    section.findings = [_summary(duels, baseline, budget) for budget in first_and_last(outcomes)]
+    duels, budgets = _quotable(duels)
+    section.findings = [_summary(duels, baseline, budget) for budget in budgets]
     return section
+
+
+def _quotable(duels: Sequence[Duel]) -> tuple[list[Duel], list[float]]:
+    """The duels and the budgets that the findings speak of."""
+    comparisons = [duel.comparison for duel in duels]
+    quoted = [duel for duel in duels if is_worth_quoting(duel.comparison, comparisons)]
+    return quoted, first_and_last([budget for duel in quoted for budget in duel.leads])
 
 
 def _setting(duels: Sequence[Duel], budget: float) -> str:
@@ -196,7 +204,7 @@ def unlabeled_rows(evidence: Evidence) -> Section:
         "A method's control is the same method without the unlabelled rows.",
         lead_table(evidence, "unlabeled_rows", f"Lead over the control{only}", duels),
     ]
-    budget = min(budget for duel in duels for budget in duel.leads)
+    duels, (budget, *_) = _quotable(duels)
     leads = {d.method: d.leads[budget].mean() for d in duels if budget in d.leads}
     ends = dict.fromkeys([min(leads, key=leads.__getitem__), max(leads, key=leads.__getitem__)])
     gains = " and ".join(

@@ -177,7 +177,10 @@ def _meta_analysis(evidence: Evidence, scores: pd.DataFrame) -> list[Block]:
         *coverage_columns(list(shared.values())),
     ]
     failures = evidence.failures(["sslae", *areas], "paper")
-    note = f"The paper's shares are of {PAPER_DATASETS} datasets. {failures}"
+    note = (
+        f"The paper's shares are of {PAPER_DATASETS} datasets. Our areas span the budgets "
+        f"that the two methods share. {failures}"
+    )
     title = "How often SSLAE's Performance Area is positive"
     blocks: list[Block] = [Table("paper_datasets_won", title, note, columns)]
 

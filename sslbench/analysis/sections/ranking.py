@@ -1,6 +1,6 @@
 """Mean scores and ranks, learning curves, critical differences and cost."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
@@ -91,8 +91,14 @@ def ranking(evidence: Evidence) -> Section:
 
     blocks += for_each_view(evidence, curves)
     blocks += for_each_view(evidence, lambda *view: _critical_differences(evidence, *view))
-    findings = [_leader(view) for view in evidence.views.values()]
+    views = evidence.views.values()
+    findings = [_leader(view) for view in views if is_worth_quoting(view, views)]
     return Section("ranking", "Scores and ranks", blocks, findings)
+
+
+def is_worth_quoting(comparison: Comparison, among: Iterable[Comparison]) -> bool:
+    """Findings pass over what has barely begun to run, unless there is nothing better."""
+    return len(comparison.datasets) >= min(FEW_DATASETS, max(len(c.datasets) for c in among))
 
 
 def _extra_labels(evidence: Evidence) -> list[str]:

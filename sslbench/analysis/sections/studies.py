@@ -74,7 +74,7 @@ def thesis_runs(evidence: Evidence) -> pd.DataFrame:
     """The runs of the thesis's experiment, each with its `ablation`, which is "" for none.
 
     The thesis changes settings from dataset to dataset, so a variant alone does not tell them
-    apart. Of several variants for one row and dataset, a baseline's default or the newest counts.
+    apart. Where a dataset has several variants for one row, the newest stands for it.
     """
     runs = evidence.scored.query("protocol == 'thesis' and budget == @THESIS_BUDGET")
     ablations = {
@@ -86,8 +86,7 @@ def thesis_runs(evidence: Evidence) -> pd.DataFrame:
         for params in runs["params"].unique()
     }
     ablation = runs["params"].map(ablations).where(runs["method"] == THESIS_METHOD, "")
-    standard = (runs["variant"] == "") & (runs["method"] != THESIS_METHOD)
-    runs = runs.assign(ablation=ablation, standard=standard).sort_values(["standard", "created"])
+    runs = runs.assign(ablation=ablation).sort_values("created")
     newest = runs.groupby(["data", "method", "ablation"])["variant"].transform("last")
     return runs[runs["variant"] == newest]
 
@@ -104,7 +103,7 @@ def _thesis_study(evidence: Evidence) -> list[Block]:
         blocks.append(_accuracies(evidence, "thesis", "The thesis's experiment", whole))
     if (own["ablation"] == "").all():
         text = f"The thesis's ablations need {THESIS_METHOD} with a loss weight of 0."
-        return [*blocks, evidence.advice(text, "experiment=thesis_ablation")]
+        return [*blocks, evidence.advice(text, "experiment=thesis")]
     own = own.assign(row=own["ablation"].replace("", "all three losses"))
     title = f"{THESIS_METHOD} without one of its losses"
     return [*blocks, _accuracies(evidence, "thesis_ablation", title, own)]
