@@ -9,6 +9,7 @@ from sslbench.data.problem import Problem
 from sslbench.methods.frozen import on_frozen_encoder
 from sslbench.methods.mlp import MLP
 from sslbench.methods.schedules import tenth_from
+from sslbench.methods.settings import Count
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import training_batches
 from sslbench.training.losses import run_mean
@@ -29,7 +30,7 @@ class Network(nn.Module):
 
 @dataclass
 class Autoencoder(MLP):
-    pretraining_epochs: int
+    pretraining_epochs: Count
 
     def network(self, problem: Problem) -> Network:
         return Network(problem.width, super().network(problem))

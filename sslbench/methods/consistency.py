@@ -10,6 +10,7 @@ from sslbench.data.problem import Problem
 from sslbench.methods.augmentations import gaussian_noise
 from sslbench.methods.neural import NeuralMethod
 from sslbench.methods.schedules import gaussian_ramp, mistakes
+from sslbench.methods.settings import CheckedSettings, Count, NonNegative, Positive, Share, Widths
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import paired_batches
 from sslbench.training.layers import mlp
@@ -21,19 +22,19 @@ CHECKS = 20  # times that a run is validated; the best of them is kept
 
 
 @dataclass
-class ConsistencyMethod(NeuralMethod):
+class ConsistencyMethod(CheckedSettings, NeuralMethod):
     """With an `unlabeled_weight` of 0, no unlabelled row is read: that is the method's control."""
 
-    unlabeled_weight: float
-    ramp_share: float
-    noise: float
-    hidden: list[int]
-    learning_rate: float
-    weight_decay: float
-    teacher_decay: float
-    batch_size: int
-    unlabeled_batch_size: int
-    steps: int
+    unlabeled_weight: NonNegative
+    ramp_share: Share
+    noise: NonNegative
+    hidden: Widths
+    learning_rate: Positive
+    weight_decay: NonNegative
+    teacher_decay: Share
+    batch_size: Count
+    unlabeled_batch_size: Count
+    steps: Count
 
     def network(self, problem: Problem) -> nn.Module:
         return mlp(problem.width, *self.hidden, problem.n_classes)

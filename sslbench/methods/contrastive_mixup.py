@@ -16,6 +16,7 @@ from sslbench.methods.augmentations import beta_shares, mixup
 from sslbench.methods.contrastive import supervised_contrastive
 from sslbench.methods.mlp import MLP
 from sslbench.methods.propagation import propagate_labels
+from sslbench.methods.settings import Count, NonNegative, Positive, ProperShare, Share
 from sslbench.methods.soft_labels import one_hot, soft_cross_entropy
 from sslbench.training.batch import Batch, Draws
 from sslbench.training.epochs import Epoch, paired_batches
@@ -32,13 +33,13 @@ class Network(autoencoder.Network):
 
 @dataclass
 class ContrastiveMixup(autoencoder.Autoencoder):
-    reconstruction_weight: float
-    contrastive_weight: float
-    temperature: float
-    max_latent_share: float
-    n_neighbors: int
-    propagation_alpha: float
-    mixup_alpha: float
+    reconstruction_weight: NonNegative
+    contrastive_weight: NonNegative
+    temperature: Positive
+    max_latent_share: Share
+    n_neighbors: Count
+    propagation_alpha: ProperShare
+    mixup_alpha: Positive
 
     def network(self, problem: Problem) -> Network:
         return Network(problem.width, MLP.network(self, problem))

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from sslbench.methods.augmentations import swap_noise
 from sslbench.methods.consistency import PenaltyMethod
+from sslbench.methods.settings import Share
 from sslbench.methods.soft_labels import one_hot, probabilities, soft_cross_entropy
 from sslbench.training.batch import Batch
 from sslbench.training.optimizers import NesterovSGD
@@ -16,8 +17,8 @@ from sslbench.training.stage import Stage
 
 @dataclass
 class FixMatch(PenaltyMethod):
-    threshold: float
-    corruption_rate: float
+    threshold: Share
+    corruption_rate: Share
 
     def penalty(self, network: nn.Module, batch: Batch) -> Tensor:
         with torch.no_grad():

@@ -6,13 +6,14 @@ from torch import Tensor, nn
 
 from sslbench.methods.augmentations import beta_shares, mixup
 from sslbench.methods.consistency import PenaltyMethod
+from sslbench.methods.settings import Positive
 from sslbench.methods.soft_labels import probabilities, squared_error
 from sslbench.training.batch import Batch
 
 
 @dataclass
 class ICT(PenaltyMethod):
-    mixup_alpha: float
+    mixup_alpha: Positive
 
     def penalty(self, network: nn.Module, batch: Batch) -> Tensor:
         x, n_rows = self.noisy(batch.unlabeled, batch), self.unlabeled_batch_size

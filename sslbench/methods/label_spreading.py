@@ -10,15 +10,16 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 
 from sslbench.data.table import UNLABELED
+from sslbench.methods.settings import CheckedSettings, Count, ProperShare
 
 
 @dataclass
-class LabelSpreading(BaseEstimator):
+class LabelSpreading(CheckedSettings, BaseEstimator):
     """Gives the labels' shares to a row that no label reaches, where scikit-learn gives NaN."""
 
-    n_neighbors: int
-    alpha: float
-    hops: int
+    n_neighbors: Count
+    alpha: ProperShare
+    hops: Count
 
     def fit(self, features: np.ndarray, labels: np.ndarray) -> Self:
         # With any tolerance it stops after a few hops, before the labels have reached most rows.

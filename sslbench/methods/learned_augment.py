@@ -14,6 +14,7 @@ from sslbench.methods.augmentations import take_rows
 from sslbench.methods.contrastive import deterministic_contrastive
 from sslbench.methods.neural import NeuralMethod
 from sslbench.methods.schedules import linear_ramp, long_epochs, mistakes
+from sslbench.methods.settings import CheckedSettings, Count, NonNegative, Positive, Share
 from sslbench.methods.soft_labels import guess_labels, one_hot, soft_cross_entropy, squared_error
 from sslbench.training.batch import Batch
 from sslbench.training.layers import PerRun, mlp
@@ -58,22 +59,23 @@ class Networks(nn.Module):
 
 
 @dataclass
-class LearnedAugment(NeuralMethod):
-    unlabeled_weight: float
-    contrastive_weight: float
-    ramp_share: float
-    n_transformations: int
+class LearnedAugment(CheckedSettings, NeuralMethod):
+    unlabeled_weight: NonNegative
+    contrastive_weight: NonNegative
+    ramp_share: Share
+    n_transformations: Count
     transformation_form: str
-    sharpening_temperature: float
-    contrastive_temperature: float
-    hidden_size: int
-    latent_size: int
-    learning_rate: float
-    batch_size: int
-    min_epoch_steps: int
-    epochs: int
+    sharpening_temperature: Positive
+    contrastive_temperature: Positive
+    hidden_size: Count
+    latent_size: Count
+    learning_rate: Positive
+    batch_size: Count
+    min_epoch_steps: Count
+    epochs: Count
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.transformation_form not in FORMS:
             raise UserError(
                 f"method.transformation_form is one of {FORMS}, not {self.transformation_form!r}."

@@ -8,13 +8,14 @@ from torch import Tensor, nn
 from sslbench.data.problem import Problem
 from sslbench.methods.augmentations import beta_shares, mixup
 from sslbench.methods.mlp import MLP
+from sslbench.methods.settings import Positive
 from sslbench.methods.soft_labels import one_hot, soft_cross_entropy
 from sslbench.training.batch import Batch
 
 
 @dataclass
 class ManifoldMixup(MLP):
-    mixup_alpha: float
+    mixup_alpha: Positive
 
     def network(self, problem: Problem) -> nn.Sequential:
         widths = [problem.width, *self.hidden]

@@ -8,15 +8,16 @@ from torch import Tensor, nn
 from sslbench.methods.augmentations import beta_shares, mixup
 from sslbench.methods.consistency import ConsistencyMethod
 from sslbench.methods.schedules import linear_ramp
+from sslbench.methods.settings import Count, Positive
 from sslbench.methods.soft_labels import guess_labels, one_hot, soft_cross_entropy, squared_error
 from sslbench.training.batch import Batch
 
 
 @dataclass
 class MixMatch(ConsistencyMethod):
-    n_views: int
-    temperature: float
-    mixup_alpha: float
+    n_views: Count
+    temperature: Positive
+    mixup_alpha: Positive
 
     def loss(self, network: nn.Module, batch: Batch) -> Tensor:
         x, n_labeled = self.noisy(batch.x, batch), self.batch_size

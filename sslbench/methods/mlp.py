@@ -8,27 +8,28 @@ from torch import Tensor, nn
 from sslbench.data.problem import Problem
 from sslbench.methods.neural import NeuralMethod
 from sslbench.methods.schedules import long_epochs, mistakes, tenth_from
+from sslbench.methods.settings import CheckedSettings, Count, Positive, Widths
 from sslbench.training.batch import Batch
 from sslbench.training.layers import mlp
-from sslbench.training.losses import cross_entropy
+from sslbench.training.losses import label_loss
 from sslbench.training.optimizers import Adam
 from sslbench.training.stage import Stage
 
 
 @dataclass
-class MLP(NeuralMethod):
-    hidden: list[int]
-    learning_rate: float
+class MLP(CheckedSettings, NeuralMethod):
+    hidden: Widths
+    learning_rate: Positive
     decay_epoch: int | None
-    batch_size: int
-    min_epoch_steps: int
-    epochs: int
+    batch_size: Count
+    min_epoch_steps: Count
+    epochs: Count
 
     def network(self, problem: Problem) -> nn.Module:
         return mlp(problem.width, *self.hidden, problem.n_classes)
 
     def loss(self, network: Any, batch: Batch) -> Tensor:
-        return cross_entropy(network(batch.x), batch.y)
+        return label_loss(network, batch)
 
     def stages(self) -> list[Stage]:
         classify = Stage(

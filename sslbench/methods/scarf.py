@@ -9,10 +9,11 @@ from sslbench.data.problem import Problem
 from sslbench.methods.augmentations import swap_noise
 from sslbench.methods.contrastive import info_nce
 from sslbench.methods.neural import NeuralMethod
+from sslbench.methods.settings import CheckedSettings, Count, Positive, Share
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import labeled_batches, training_batches
 from sslbench.training.layers import mlp
-from sslbench.training.losses import cross_entropy
+from sslbench.training.losses import label_loss
 from sslbench.training.optimizers import Adam
 from sslbench.training.stage import Stage
 
@@ -29,16 +30,16 @@ class Network(nn.Module):
 
 
 @dataclass
-class SCARF(NeuralMethod):
-    corruption_rate: float
-    temperature: float
-    hidden_size: int
-    encoder_layers: int
-    learning_rate: float
-    pretraining_batch_size: int
-    pretraining_epochs: int
-    batch_size: int
-    epochs: int
+class SCARF(CheckedSettings, NeuralMethod):
+    corruption_rate: Share
+    temperature: Positive
+    hidden_size: Count
+    encoder_layers: Count
+    learning_rate: Positive
+    pretraining_batch_size: Count
+    pretraining_epochs: Count
+    batch_size: Count
+    epochs: Count
     patience: int
 
     def network(self, problem: Problem) -> Network:
@@ -68,7 +69,7 @@ class SCARF(NeuralMethod):
             pretrains=True,
         )
         fine_tune = Stage(
-            lambda network, batch: cross_entropy(network(batch.x), batch.y),
+            label_loss,
             labeled_batches(self.batch_size),
             optimizer,
             self.epochs,

@@ -22,6 +22,7 @@ from sslbench.methods.base import Fit
 from sslbench.methods.classifier import Classifier
 from sslbench.methods.contrastive import nt_xent
 from sslbench.methods.neural import NetworkModel, NeuralMethod
+from sslbench.methods.settings import CheckedSettings, Count, NonNegative, Positive, Several, Share
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import training_batches
 from sslbench.training.losses import run_mean
@@ -54,17 +55,17 @@ class Network(nn.Module):
 
 
 @dataclass
-class SubTab(NeuralMethod):
-    n_blocks: int
-    overlap: float
-    corruption_rate: float
-    temperature: float
-    hidden_size: int
-    learning_rate: float
-    weight_decay: float
-    batch_size: int
-    pretraining_epochs: int
-    inverse_regularization: float
+class SubTab(CheckedSettings, NeuralMethod):
+    n_blocks: Several
+    overlap: Share
+    corruption_rate: Share
+    temperature: Positive
+    hidden_size: Count
+    learning_rate: Positive
+    weight_decay: NonNegative
+    batch_size: Count
+    pretraining_epochs: Count
+    inverse_regularization: Positive
 
     def network(self, problem: Problem) -> Network:
         blocks = column_blocks(problem.width, self.n_blocks, self.overlap)

@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sslbench.methods.consistency import PenaltyMethod
+from sslbench.methods.settings import NonNegative, Positive
 from sslbench.methods.soft_labels import log_probabilities
 from sslbench.training.batch import Batch
 from sslbench.training.losses import run_mean
@@ -15,8 +16,8 @@ from sslbench.training.losses import run_mean
 
 @dataclass
 class VAT(PenaltyMethod):
-    radius: float
-    probe_length: float
+    radius: NonNegative
+    probe_length: Positive
 
     def penalty(self, network: nn.Module, batch: Batch) -> Tensor:
         x = batch.unlabeled

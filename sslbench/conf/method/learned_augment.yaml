@@ -15,6 +15,10 @@ contrastive_temperature: 0.1
 hidden_size: 128
 latent_size: 32
 learning_rate: 0.001
-batch_size: 100
-min_epoch_steps: 1
+batch_size: 32
+min_epoch_steps: 4  # one pass over 50 labels would be two steps
 epochs: 150
+
+search_space:
+  unlabeled_weight: {low: 0.0, high: 200.0, step: 25.0}
+  contrastive_weight: {low: 0.0, high: 2.0, step: 0.25}

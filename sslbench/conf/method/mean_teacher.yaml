@@ -17,3 +17,7 @@ teacher_decay: 0.99
 batch_size: 32
 unlabeled_batch_size: 64
 steps: 1000
+
+search_space:
+  unlabeled_weight: {low: 0.1, high: 100.0, log: true}
+  noise: {low: 0.0, high: 0.5, step: 0.05}

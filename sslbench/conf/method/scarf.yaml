@@ -15,3 +15,6 @@ pretraining_epochs: 100
 batch_size: 32
 epochs: 200
 patience: 3
+
+search_space:
+  corruption_rate: {low: 0.1, high: 0.9, step: 0.1}

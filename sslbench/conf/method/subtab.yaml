@@ -14,3 +14,7 @@ weight_decay: 0.01
 batch_size: 32
 pretraining_epochs: 15
 inverse_regularization: 10.0  # C of the logistic regression
+
+search_space:
+  corruption_rate: {low: 0.0, high: 0.5, step: 0.1}
+  inverse_regularization: {low: 0.01, high: 1000.0, log: true}
