@@ -1,5 +1,6 @@
 """The command line: one module per command, imported only when it runs."""
 
+import io
 import logging
 import sys
 import warnings
@@ -13,6 +14,8 @@ COMMANDS = ("fetch", "status", "report", "predict")
 def main() -> int:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a user's names in an ASCII locale
     arguments = sys.argv[1:]
     command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "run"
     try:

@@ -11,6 +11,7 @@ from typing import Any
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_loader import ConfigLoader
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -52,7 +53,10 @@ class Configs:
         """For use from Python: leaves Hydra's global state alone."""
         search_path = create_config_search_path(str(CONF_DIR))
         if config_dir is not None:
-            search_path.append("command-line", f"file://{Path(config_dir).resolve()}")
+            if not Path(config_dir).is_dir():
+                raise UserError(f"The config folder '{config_dir}' does not exist.")
+            folder = f"file://{Path(config_dir).resolve()}"
+            search_path.prepend("command-line", folder, SearchPathQuery(provider="schema"))
         return cls(ConfigLoaderImpl(search_path))
 
     def compose(self, overrides: Sequence[str]) -> DictConfig:
