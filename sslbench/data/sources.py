@@ -11,6 +11,7 @@ import pandas as pd
 from sslbench.data import cache
 from sslbench.data.catalog import Dataset, Origin, catalog, is_described
 from sslbench.data.download import download_frame
+from sslbench.data.files.user_table import file_table_name, load_file_table
 from sslbench.data.table import Table
 from sslbench.errors import Skip, UserError, suggestion
 
@@ -19,11 +20,15 @@ BUNDLED_DIR = Path(__file__).parent / "bundled"
 
 def table_name(settings: Mapping[str, Any]) -> str:
     """The `data` column of the results."""
+    if settings.get("source") == "file":
+        return file_table_name(settings)
     return settings["name"] if is_described(settings) else _origin(settings).name
 
 
 def load_table(settings: Mapping[str, Any]) -> Table:
     """The table of a `conf/data/` file, given as a plain dict."""
+    if settings.get("source") == "file":
+        return load_file_table(settings)
     return _load(_origin(settings), download=True)
 
 
@@ -62,7 +67,7 @@ def _origin(settings: Mapping[str, Any]) -> Origin:
         case "pmlb":
             return _pmlb_origin(settings.get("name"))
         case source:
-            raise UserError(f"Unknown data.source '{source}'. Use openml or pmlb.")
+            raise UserError(f"Unknown data.source '{source}'. Use file, openml or pmlb.")
 
 
 def _described_origin(settings: Mapping[str, Any]) -> Dataset:
@@ -113,5 +118,9 @@ def _local_copy(origin: Origin) -> Path | None:
 
 def _download(origin: Origin) -> pd.DataFrame:
     if origin.source == "none":
-        raise Skip(f"{origin.name} has no public copy. {cache.how_to_supply(origin)}")
+        # This is stored with the results, so it names no path of the computer.
+        raise Skip(
+            f"{origin.name} has no public copy. To supply it, save it as "
+            f"{cache.path_of(origin).name} in the data cache, which SSLBENCH_DATA_DIR names."
+        )
     return download_frame(origin)

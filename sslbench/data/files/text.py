@@ -1,0 +1,86 @@
+"""Cells as text: when two spellings mean the same, and how to show them safely."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sslbench.errors import UserError, suggestion
+
+BLANKS = ("", "?")
+# Missing among numbers or dates. Among names they are names: NA may be North America.
+MISSING_WORDS = (*BLANKS, "na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "none", "-", "–", ".")
+FORMULA = r"[=@\t\r].|[+-].*[^\d.,eE%+ -]"  # how a cell starts that a spreadsheet would compute
+
+
+def as_text(cells: pd.Series) -> pa.Array:
+    """A missing cell is empty."""
+    strings = cells.array if isinstance(cells.dtype, pd.StringDtype) else cells.astype("str").array
+    text = pa.array(strings, pa.large_string()).fill_null("")
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def fold(text: pa.Array) -> pa.Array:
+    """One spelling for all letter cases, spacings and Unicode forms."""
+    text = pc.utf8_lower(pc.utf8_normalize(text, "NFKD"))
+    return pc.utf8_trim(pc.replace_substring_regex(text, r"[\s\p{Z}\p{C}]+", " "), " ")
+
+
+def folded(names: Iterable[str]) -> list[str]:
+    return fold(pa.array(list(names), pa.large_string())).to_pylist()
+
+
+def matches(text: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(text, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
+
+
+def is_among(text: pa.Array, words: Sequence[str]) -> np.ndarray:
+    return pc.is_in(text, pa.array(words, text.type)).to_numpy(zero_copy_only=False)
+
+
+def as_categories(cells: pd.Series) -> pd.Categorical:
+    """The folded values in sorted order, so that no code depends on the order of the rows."""
+    encoded = as_text(cells).dictionary_encode()
+    values = pc.replace_substring_regex(fold(encoded.dictionary), r"^(-?\d+)[.,]0+$", r"\1")
+    # The apostrophe that keeps a spreadsheet from computing a cell is not part of it.
+    values = pc.replace_substring_regex(values, "^'([-+=@])", r"\1")
+    codes, names = pd.factorize(values.to_pandas().mask(is_among(values, BLANKS)), sort=True)
+    return pd.Categorical.from_codes(codes[encoded.indices.to_numpy()], names)
+
+
+def find_name(wanted: str, names: Sequence[str]) -> str | None:
+    """The name as it is spelled among `names`."""
+    if wanted.strip() in names:
+        return wanted.strip()
+    key, *keys = folded([wanted, *names])
+    found = [name for name, other in zip(names, keys, strict=True) if other == key]
+    if len(found) > 1:
+        raise UserError(f"{shown(wanted)} could be {listed(found)}. Type its exact letter case.")
+    return found[0] if found else None
+
+
+def require_name(wanted: str, names: Sequence[str], owner: str, kind: str = "column") -> str:
+    if (name := find_name(wanted, names)) is None:
+        hint = printable(suggestion(wanted, names)) or f" It has {listed(names, 8)}."
+        raise UserError(f"{owner} has no {kind} {shown(wanted)}.{hint}")
+    return name
+
+
+def printable(text: str) -> str:
+    """With line breaks and a terminal's control codes spelled out."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def shown(text: str, length: int = 50) -> str:
+    return f"'{printable(text[:length])}{'...' * (len(text) > length)}'"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    more = f" and {len(names) - most:,} more" * (len(names) > most)
+    return ", ".join(map(shown, names[:most])) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
