@@ -125,7 +125,7 @@ def controls(methods: Iterable[str]) -> dict[str, str]:
         defaults = configs.defaults("method", method)
         control = defaults.get("control")
         if isinstance(control, dict):
-            control = f"{method}[{','.join(sorted(job.changes(control, defaults)))}]"
+            control = f"{method}[{','.join(sorted(job.changes(defaults | control, defaults)))}]"
         if control:
             found[method] = control
     return found
