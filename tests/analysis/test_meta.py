@@ -35,7 +35,7 @@ def analyse(folder, features, leads):
         folder,
         runs("sslae", lambda data, *_: 0.5 + leads[data], NAMES, seeds=[0]),
         runs("slae", 0.5, NAMES, seeds=[0]),
-        runs("tabnet", 0.51, NAMES, seeds=[0]),
+        runs("tabnet", 0.51, NAMES[:30], seeds=[0]),
     )
     evidence.datasets.cache.mkdir()
     for name, row in features.iterrows():
@@ -54,7 +54,7 @@ def test_a_planted_dependence_is_found(tmp_path, few_repeats):
     leads = 0.1 * (0.5 - features["w_lambda"]) + np.random.default_rng(1).normal(0, 0.005, 60)
     section = analyse(tmp_path, features, leads)
     tables = tables_of(section)
-    assert "sslae gains less with a higher w_lambda" in section.findings[0]
+    assert "it gains less with a higher w_lambda" in section.findings[0]
     assert section.findings[1].startswith("Metafeatures do predict")
     assert tables["importance_paper"].index[0] == tables["importance_ours"].index[0] == "w_lambda"
     slope = tables["metafeature_trends"].loc["w_lambda", "regression over datasets: slope"]

@@ -133,11 +133,11 @@ def _add_analysis(
             }
         ),
     ]
-    section.findings[0] += f" {_describe_trends(trends, method)}"
+    section.findings[0] += f" {_describe_trends(trends)}"
     section.findings.append(verdict)
 
 
-def _describe_trends(trends: pd.DataFrame, method: str) -> str:
+def _describe_trends(trends: pd.DataFrame) -> str:
     found = trends[trends["adjusted_p"] < ALPHA].sort_values("rank_p")
     tried = trends["adjusted_p"].count()
     if found.empty:
@@ -145,9 +145,9 @@ def _describe_trends(trends: pd.DataFrame, method: str) -> str:
     name, strongest = found.index[0], found.iloc[0]
     meaning = f", {PAPER_SIX[name]}" if name in PAPER_SIX else ""
     return (
-        f"Its lead is related to {len(found)} of {tried} metafeatures. Most clearly, {method} "
+        f"Of {tried} metafeatures, {len(found)} can be linked to its lead. The clearest link: it "
         f"gains {'more' if strongest['rho'] > 0 else 'less'} with a higher {name}{meaning} "
-        f"(ρ = {strongest['rho']:.2f}, adjusted p = {strongest['adjusted_p']:.2g})."
+        f"(ρ = {strongest['rho']:+.2f}, adjusted p = {strongest['adjusted_p']:.2g})."
     )
 
 
@@ -262,10 +262,13 @@ def _rival_groups(evidence: Evidence, method: str, datasets: pd.Index) -> dict[s
     }
     if all(len(names) < 2 for names in members.values()):
         members = {"other": list(areas)}
-    groups = {
-        kind: full_coverage(areas[names], ["data"]) for kind, names in members.items() if names
-    }
-    return {kind: g > 0 for kind, g in groups.items() if g.shape[1] > 1 and is_enough(g)}
+    groups = {}
+    for kind, names in members.items():
+        found = areas[[name for name in names if is_enough(areas[name].dropna())]]
+        if found.shape[1] > 1:
+            widest = full_coverage(found, ["data"])
+            groups[kind] = widest if widest.shape[1] > 1 else found.dropna()
+    return {kind: found > 0 for kind, found in groups.items() if is_enough(found)}
 
 
 def _group_exhibits(
