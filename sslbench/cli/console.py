@@ -61,7 +61,7 @@ def show_job_scores(runs: pd.DataFrame) -> None:
     )
     rows = []
     for budget, group in runs.groupby("budget"):
-        labeled, validation = group["n_labeled"].max(), group["n_val"].max()
+        labeled, validation = int(group["n_labeled"].max()), int(group["n_val"].max())
         used = f"{labeled} + {validation} validation = " * bool(validation)
         cells = [f"{used}{labeled + validation}", *(_mean(group[m]) for m in SHOWN_METRICS)]
         rows.append([budget_label(budget), str(len(group)), *cells])

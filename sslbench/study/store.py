@@ -136,6 +136,9 @@ def _read(path: Path) -> pa.Table:
             "Upgrade sslbench, or choose another results_dir."
         )
     try:
-        return table.cast(SCHEMA)
+        # Any other extra column is refused, since a merge would lose it.
+        return table.select(
+            [name for name in table.column_names if name != "__index_level_0__"]
+        ).cast(SCHEMA)
     except (pa.ArrowException, ValueError) as error:
         raise StoreError(f"{path} does not have the columns of a results file. {advice}") from error

@@ -87,6 +87,7 @@ def test_impossible_runs_are_skipped_and_the_others_go_on(sslbench, stored):
     outcome = sslbench(*SCRIPTED, "budget=[3,50,5000]")
     assert outcome.status == 0
     assert stored()["status"].tolist() == ["skipped", "ok", "skipped"]
+    assert ["50", "1", "50"] in [line.split()[:3] for line in outcome.out.split("\n")]
     assert "4 classes" in outcome.out
     assert "exceeds the pool" in outcome.out
     assert "no public copy" in sslbench(*SCRIPTED, "data=pgp").out

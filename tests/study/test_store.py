@@ -47,6 +47,14 @@ def test_a_merge_killed_before_it_removed_its_parts_doubles_nothing(store):
     assert store.read()["seed"].tolist() == [0, 1]
 
 
+def test_a_file_filtered_with_pandas_still_opens(store):
+    store.add([row(1), row(2), row(3)])
+    store.merge()
+    runs = pd.read_parquet(store.path)
+    runs[runs["seed"] != 1].to_parquet(store.path)
+    assert store.read()["seed"].tolist() == [0, 2, 3]
+
+
 def test_eight_writers_lose_nothing(tmp_path):
     program = f"""
 import sys
