@@ -89,6 +89,8 @@ class _MethodClassifier(ClassifierMixin, BaseEstimator, ABC):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
+        # On scikit-learn's two-column test table, SSLAE's layers have only two units each.
+        tags.classifier_tags.poor_score = True
         return tags
 
 

@@ -118,6 +118,8 @@ def test_apply_matches_columns_by_name(tmp_path, predict):
     out = as_typed(tmp_path / "new.predicted.csv")
     assert list(out) == [*new, *ADDED] and (out["prediction"] == truth).mean() > 0.97
     assert "Left out, empty in new.csv: 'verdict'" in printed
+    abroad = save(tmp_path, new.assign(CITY="Lima"), "new.csv")
+    assert "Left out, only new values in new.csv: 'city'" in predict(path, "--apply", abroad)
     with pytest.raises(UserError, match=r"new\.csv lacks 'income'"):
         predict(path, "--apply", save(tmp_path, new.drop(columns="INCOME"), "new.csv"))
     with pytest.raises(UserError, match="'income' holds numbers"):

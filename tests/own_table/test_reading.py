@@ -86,7 +86,8 @@ TYPED = FRAME.astype({"income": float, "visits": int, "joined": "datetime64[s]"}
 
 
 def test_parquet(tmp_path):
-    TYPED.replace({"label": {"": None}}).to_parquet(tmp_path / "t.parquet")
+    keys = [bytes([128 + row]) for row in range(len(TYPED))]
+    TYPED.replace({"label": {"": None}}).assign(key=keys).to_parquet(tmp_path / "t.parquet")
     assert_is_the_table(read(tmp_path / "t.parquet").table)
 
 

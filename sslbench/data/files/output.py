@@ -9,7 +9,7 @@ import pandas as pd
 
 from sslbench.data.files.own_columns import new_columns, whole_outputs
 from sslbench.data.files.sheet import Sheet
-from sslbench.data.files.text import FORMULA
+from sslbench.data.files.text import FORMULA, as_text
 from sslbench.errors import UserError
 from sslbench.paths import atomic_write
 
@@ -80,13 +80,15 @@ def _write_text(
     for name in table.iloc[:, n_copied:].select_dtypes(["str", "object", "category"]):
         table[name] = _inert(table[name])
     header[n_copied:] = _inert(pd.Series(header[n_copied:]))
+    # Spreadsheets that save semicolons expect decimal commas, unless the file shows otherwise.
+    has_commas = separator != "," and sheet.separator and decimal != "point"
     try:
         table.to_csv(
             path,
             sep=separator,
             header=header,
             index=False,
-            decimal="," if decimal == "comma" and sheet.separator else ".",
+            decimal="," if has_commas else ".",
             # Excel needs the byte-order mark to read UTF-8.
             encoding=sheet.encoding or ("utf-8-sig" if _is_workbook(sheet) else "utf-8"),
             compression=None,
@@ -100,7 +102,7 @@ def _is_workbook(sheet: Sheet) -> bool:
 
 
 def _inert(cells: pd.Series) -> pd.Series:
-    text = cells.astype("str")
+    text = as_text(cells).to_pandas()
     return text.mask(text.str.match(f"(?:{FORMULA})"), "'" + text)
 
 

@@ -17,8 +17,11 @@ FORMULA = r"[=@\t\r].|[+-].*[^\d.,eE%+ -]"  # how a cell starts that a spreadshe
 
 def as_text(cells: pd.Series) -> pa.Array:
     """A missing cell is empty."""
-    strings = cells.array if isinstance(cells.dtype, pd.StringDtype) else cells.astype("str").array
-    text = pa.array(strings, pa.large_string()).fill_null("")
+    if cells.dtype == object:
+        cells = cells.map(str, na_action="ignore")  # `astype` fails on bytes that are not text
+    if not isinstance(cells.dtype, pd.StringDtype):
+        cells = cells.astype("str")
+    text = pa.array(cells.array, pa.large_string()).fill_null("")
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 

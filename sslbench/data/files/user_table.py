@@ -89,8 +89,8 @@ class UserTable:
         self.table = Table(sheet.path.name, self._in_order(features), labels, classes)
 
     def read_alike(self, other: Sheet) -> pd.DataFrame:
-        """The features of another file. A column that it leaves empty is left out of both."""
-        cells = other.data()
+        """The features of another file. A column of no use there is left out of both."""
+        ours, cells = self.table.features, other.data()
         found = {name: find_name(name, other.names) for name in self.kinds}
         if missing := [name for name, there in found.items() if there is None]:
             raise UserError(
@@ -109,8 +109,10 @@ class UserTable:
                 )
             if not values.count():
                 self.left_out[name] = f"empty in {other.path.name}"
-                del self.kinds[name]
-        self.table = replace(self.table, features=self._in_order(self.table.features))
+            elif self.kinds[name] is Kind.CATEGORY and not values.isin(ours[name].unique()).any():
+                self.left_out[name] = f"only new values in {other.path.name}"
+        self.kinds = {name: kind for name, kind in self.kinds.items() if name not in self.left_out}
+        self.table = replace(self.table, features=self._in_order(ours))
         return self._in_order(features)
 
     def account(self) -> list[str]:
