@@ -39,9 +39,9 @@ class Module(LightningModule):
 
 def train(method: SSLAE, problem: Problem, steps: int) -> int:
     epoch = method.stages()[0].batches(problem, np.random.default_rng(0))
-    loaders = [
+    training, validation = [
         loader(problem.features[rows], problem.labels[rows], size=method.batch_size)
         for rows in (epoch.rows, problem.validation)
     ]
     epochs = min(math.ceil(steps / epoch.steps), method.epochs)
-    return fit(Module(method, problem), *loaders, patience=method.patience, max_epochs=epochs)
+    return fit(Module(method, problem), training, validation, method.patience, max_epochs=epochs)

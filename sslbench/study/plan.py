@@ -46,7 +46,7 @@ class Plan:
         self.cells: dict[str, int] = {}  # of each table
         self.tally = Tally()
         self.notes: list[str] = []
-        self._fingerprints: list[tuple[Any, ...]] = []
+        self.fingerprints: list[tuple[Any, ...]] = []
         self._impossible: list[Row] = []
 
         stored = store.read()
@@ -77,9 +77,9 @@ class Plan:
     def scores(self) -> pd.DataFrame:
         """The stored rows that are scores of the planned runs, and not of older code or data."""
         stored = self.store.read()
-        if not self._fingerprints:
+        if not self.fingerprints:
             return stored[:0]
-        return stored.merge(pd.DataFrame(self._fingerprints, columns=FINGERPRINT), on=FINGERPRINT)
+        return stored.merge(pd.DataFrame(self.fingerprints, columns=FINGERPRINT), on=FINGERPRINT)
 
     def _add(self, table: Table, jobs: Sequence[Job]) -> None:
         self.cells[jobs[0].data_name] = table.features.size
@@ -95,8 +95,8 @@ class Plan:
                 if isinstance(checksum, Skip):
                     self._impossible.append(row_without_score(job, run, checksum))
                     continue
-                self._fingerprints.append((*identity, *run, *code, checksum))
-                if setup.rerun or self._fingerprints[-1] not in self._scored:
+                self.fingerprints.append((*identity, *run, *code, checksum))
+                if setup.rerun or self.fingerprints[-1] not in self._scored:
                     waiting.append(run)
                 else:
                     self.tally.counts["reused"] += 1
