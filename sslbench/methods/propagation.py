@@ -9,7 +9,7 @@ from torch import Tensor
 
 from sslbench.data.table import UNLABELED
 
-BLOCK_CELLS = 2**22  # similarities that exist at once
+BLOCK_ROWS = 256  # rows whose similarities to all others exist at once
 ITERATIONS = 20
 
 
@@ -33,10 +33,9 @@ def _neighbor_graph(embeddings: Tensor, n_neighbors: int) -> sparse.csr_array:
     """Symmetric, with the cube of the cosine as an edge's weight."""
     unit = F.normalize(embeddings, dim=1)
     n_rows = len(unit)
-    stride = max(1, BLOCK_CELLS // n_rows)
     cosines, neighbors = torch.empty(n_rows, n_neighbors), torch.empty(n_rows, n_neighbors).long()
-    for start in range(0, n_rows, stride):
-        block = slice(start, start + stride)
+    for start in range(0, n_rows, BLOCK_ROWS):
+        block = slice(start, start + BLOCK_ROWS)
         similarities = unit[block] @ unit.T
         similarities.diagonal(start).fill_(-torch.inf)
         cosines[block], neighbors[block] = similarities.topk(n_neighbors)

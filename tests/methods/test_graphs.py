@@ -11,9 +11,9 @@ from sslbench.methods.propagation import propagate_labels
 from tests.tables import learnable, problems_of
 
 
-@pytest.mark.parametrize("block_cells", [2**22, 50])
-def test_propagation_solves_its_linear_system(monkeypatch, block_cells):
-    monkeypatch.setattr(propagation, "BLOCK_CELLS", block_cells)
+@pytest.mark.parametrize("block_rows", [256, 5])
+def test_propagation_solves_its_linear_system(monkeypatch, block_rows):
+    monkeypatch.setattr(propagation, "BLOCK_ROWS", block_rows)
     n_rows = 18  # conjugate gradients are exact once they have had a step for each row
     labels = np.array([0, 0, 0, 2, 3] + [-1] * 13)
     for seed in range(5):
