@@ -9,9 +9,10 @@ from sslbench.data.problem import Problem
 from sslbench.methods.augmentations import swap_noise
 from sslbench.methods.contrastive import info_nce
 from sslbench.methods.neural import NeuralMethod
+from sslbench.methods.schedules import long_epochs, mistakes
 from sslbench.methods.settings import CheckedSettings, Count, Positive, Share
 from sslbench.training.batch import Batch
-from sslbench.training.epochs import labeled_batches, training_batches
+from sslbench.training.epochs import training_batches
 from sslbench.training.layers import mlp
 from sslbench.training.losses import label_loss
 from sslbench.training.optimizers import Adam
@@ -39,6 +40,7 @@ class SCARF(CheckedSettings, NeuralMethod):
     pretraining_batch_size: Count
     pretraining_epochs: Count
     batch_size: Count
+    min_epoch_steps: Count
     epochs: Count
     patience: int
 
@@ -70,10 +72,11 @@ class SCARF(CheckedSettings, NeuralMethod):
         )
         fine_tune = Stage(
             label_loss,
-            labeled_batches(self.batch_size),
+            long_epochs(self.batch_size, 0, self.min_epoch_steps),
             optimizer,
             self.epochs,
             self.patience,
             keep_best=True,
+            validation_loss=mistakes,
         )
         return [pretrain, fine_tune]

@@ -13,6 +13,7 @@ learning_rate: 0.001
 pretraining_batch_size: 128
 pretraining_epochs: 100
 batch_size: 32
+min_epoch_steps: 8  # else, with 50 labels, patience would run out after six steps
 epochs: 200
 patience: 3
 
