@@ -100,7 +100,8 @@ def interrupt(root: Path) -> str:
     started = time.perf_counter()
     os.killpg(process.pid, signal.SIGINT)
     _, left = psutil.wait_procs(family, timeout=30)
-    return f"{len(family) - len(left)} of {len(family)} processes ended in {time.perf_counter() - started:.1f} s"
+    waited = time.perf_counter() - started
+    return f"{len(family) - len(left)} of {len(family)} processes ended in {waited:.1f} s"
 
 
 def memory(root: Path) -> str:
