@@ -6,10 +6,10 @@ from typing import Any
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
-from sslbench.methods.frozen import on_frozen_encoder
 from sslbench.methods.mlp import MLP
-from sslbench.methods.schedules import tenth_from
-from sslbench.methods.settings import Count
+from sslbench.methods.parts.frozen import on_frozen_encoder
+from sslbench.methods.parts.schedules import tenth_from
+from sslbench.methods.parts.settings import Count
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import training_batches
 from sslbench.training.losses import run_mean

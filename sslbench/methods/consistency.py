@@ -7,10 +7,16 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
-from sslbench.methods.augmentations import gaussian_noise
 from sslbench.methods.neural import NeuralMethod
-from sslbench.methods.schedules import gaussian_ramp, mistakes
-from sslbench.methods.settings import CheckedSettings, Count, NonNegative, Positive, Share, Widths
+from sslbench.methods.parts.augmentations import gaussian_noise
+from sslbench.methods.parts.schedules import gaussian_ramp, mistakes
+from sslbench.methods.parts.settings import (
+    Count,
+    NonNegative,
+    Positive,
+    Share,
+    Widths,
+)
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import paired_batches
 from sslbench.training.layers import mlp
@@ -22,7 +28,7 @@ CHECKS = 20  # times that a run is validated; the best of them is kept
 
 
 @dataclass
-class ConsistencyMethod(CheckedSettings, NeuralMethod):
+class ConsistencyMethod(NeuralMethod):
     """With an `unlabeled_weight` of 0, no unlabelled row is read: that is the method's control."""
 
     unlabeled_weight: NonNegative

@@ -12,12 +12,12 @@ from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
 from sslbench.methods import autoencoder
-from sslbench.methods.augmentations import beta_shares, mixup
-from sslbench.methods.contrastive import supervised_contrastive
 from sslbench.methods.mlp import MLP
-from sslbench.methods.propagation import propagate_labels
-from sslbench.methods.settings import Count, NonNegative, Positive, ProperShare, Share
-from sslbench.methods.soft_labels import one_hot, soft_cross_entropy
+from sslbench.methods.parts.augmentations import beta_shares, mixup
+from sslbench.methods.parts.contrastive import supervised_contrastive
+from sslbench.methods.parts.propagation import propagate_labels
+from sslbench.methods.parts.settings import Count, NonNegative, Positive, ProperShare, Share
+from sslbench.methods.parts.soft_labels import one_hot, soft_cross_entropy
 from sslbench.training.batch import Batch, Draws
 from sslbench.training.epochs import Epoch, paired_batches
 from sslbench.training.layers import mlp

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor, nn
 
-from sslbench.methods.augmentations import swap_noise
 from sslbench.methods.consistency import PenaltyMethod
-from sslbench.methods.settings import Share
-from sslbench.methods.soft_labels import one_hot, probabilities, soft_cross_entropy
+from sslbench.methods.parts.augmentations import swap_noise
+from sslbench.methods.parts.settings import Share
+from sslbench.methods.parts.soft_labels import one_hot, probabilities, soft_cross_entropy
 from sslbench.training.batch import Batch
 from sslbench.training.optimizers import NesterovSGD
 from sslbench.training.stage import Stage

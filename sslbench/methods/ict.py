@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from torch import Tensor, nn
 
-from sslbench.methods.augmentations import beta_shares, mixup
 from sslbench.methods.consistency import PenaltyMethod
-from sslbench.methods.settings import Positive
-from sslbench.methods.soft_labels import probabilities, squared_error
+from sslbench.methods.parts.augmentations import beta_shares, mixup
+from sslbench.methods.parts.settings import Positive
+from sslbench.methods.parts.soft_labels import probabilities, squared_error
 from sslbench.training.batch import Batch
 
 

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 
 from sslbench.data.table import UNLABELED
-from sslbench.methods.settings import CheckedSettings, Count, ProperShare
+from sslbench.methods.parts.settings import CheckedSettings, Count, ProperShare
 
 
 @dataclass

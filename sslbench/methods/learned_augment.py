@@ -10,12 +10,17 @@ from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
 from sslbench.errors import UserError
-from sslbench.methods.augmentations import take_rows
-from sslbench.methods.contrastive import deterministic_contrastive
 from sslbench.methods.neural import NeuralMethod
-from sslbench.methods.schedules import linear_ramp, long_epochs, mistakes
-from sslbench.methods.settings import CheckedSettings, Count, NonNegative, Positive, Share
-from sslbench.methods.soft_labels import guess_labels, one_hot, soft_cross_entropy, squared_error
+from sslbench.methods.parts.augmentations import take_rows
+from sslbench.methods.parts.contrastive import deterministic_contrastive
+from sslbench.methods.parts.schedules import linear_ramp, long_epochs, mistakes
+from sslbench.methods.parts.settings import Count, NonNegative, Positive, Share
+from sslbench.methods.parts.soft_labels import (
+    guess_labels,
+    one_hot,
+    soft_cross_entropy,
+    squared_error,
+)
 from sslbench.training.batch import Batch
 from sslbench.training.layers import PerRun, mlp
 from sslbench.training.losses import cross_entropy
@@ -59,7 +64,7 @@ class Networks(nn.Module):
 
 
 @dataclass
-class LearnedAugment(CheckedSettings, NeuralMethod):
+class LearnedAugment(NeuralMethod):
     unlabeled_weight: NonNegative
     contrastive_weight: NonNegative
     ramp_share: Share

@@ -6,10 +6,10 @@ from itertools import pairwise
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
-from sslbench.methods.augmentations import beta_shares, mixup
 from sslbench.methods.mlp import MLP
-from sslbench.methods.settings import Positive
-from sslbench.methods.soft_labels import one_hot, soft_cross_entropy
+from sslbench.methods.parts.augmentations import beta_shares, mixup
+from sslbench.methods.parts.settings import Positive
+from sslbench.methods.parts.soft_labels import one_hot, soft_cross_entropy
 from sslbench.training.batch import Batch
 
 

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from sslbench.methods.consistency import PenaltyMethod
-from sslbench.methods.soft_labels import probabilities, squared_error
+from sslbench.methods.parts.soft_labels import probabilities, squared_error
 from sslbench.training.batch import Batch
 
 

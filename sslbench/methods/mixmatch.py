@@ -5,11 +5,16 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from sslbench.methods.augmentations import beta_shares, mixup
 from sslbench.methods.consistency import ConsistencyMethod
-from sslbench.methods.schedules import linear_ramp
-from sslbench.methods.settings import Count, Positive
-from sslbench.methods.soft_labels import guess_labels, one_hot, soft_cross_entropy, squared_error
+from sslbench.methods.parts.augmentations import beta_shares, mixup
+from sslbench.methods.parts.schedules import linear_ramp
+from sslbench.methods.parts.settings import Count, Positive
+from sslbench.methods.parts.soft_labels import (
+    guess_labels,
+    one_hot,
+    soft_cross_entropy,
+    squared_error,
+)
 from sslbench.training.batch import Batch
 
 

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
 from sslbench.methods.neural import NeuralMethod
-from sslbench.methods.schedules import long_epochs, mistakes, tenth_from
-from sslbench.methods.settings import CheckedSettings, Count, Positive, Widths
+from sslbench.methods.parts.schedules import long_epochs, mistakes, tenth_from
+from sslbench.methods.parts.settings import Count, Positive, Widths
 from sslbench.training.batch import Batch
 from sslbench.training.layers import mlp
 from sslbench.training.losses import label_loss
@@ -17,7 +17,7 @@ from sslbench.training.stage import Stage
 
 
 @dataclass
-class MLP(CheckedSettings, NeuralMethod):
+class MLP(NeuralMethod):
     hidden: Widths
     learning_rate: Positive
     decay_epoch: int | None

@@ -10,12 +10,13 @@ from torch import nn
 
 from sslbench.data.problem import Problem
 from sslbench.methods.base import Fit, Method
+from sslbench.methods.parts.settings import CheckedSettings
 from sslbench.training.engine import train
 from sslbench.training.run import Run, one_thread, seeded_torch
 from sslbench.training.stage import Stage
 
 
-class NeuralMethod(Method):
+class NeuralMethod(CheckedSettings, Method):
     """A subclass describes one run's network and the stages that train it."""
 
     stack_size = 200  # the most networks that exist at once

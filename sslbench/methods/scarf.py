@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
-from sslbench.methods.augmentations import swap_noise
-from sslbench.methods.contrastive import info_nce
 from sslbench.methods.neural import NeuralMethod
-from sslbench.methods.schedules import long_epochs, mistakes
-from sslbench.methods.settings import CheckedSettings, Count, Positive, Share
+from sslbench.methods.parts.augmentations import swap_noise
+from sslbench.methods.parts.contrastive import info_nce
+from sslbench.methods.parts.schedules import long_epochs, mistakes
+from sslbench.methods.parts.settings import Count, Positive, Share
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import training_batches
 from sslbench.training.layers import mlp
@@ -31,7 +31,7 @@ class Network(nn.Module):
 
 
 @dataclass
-class SCARF(CheckedSettings, NeuralMethod):
+class SCARF(NeuralMethod):
     corruption_rate: Share
     temperature: Positive
     hidden_size: Count

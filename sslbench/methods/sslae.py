@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
-from sslbench.errors import UserError
 from sslbench.methods.neural import NeuralMethod
-from sslbench.methods.twonn import latent_size
+from sslbench.methods.parts.settings import Count, DropRate, NonNegative, Positive, Share
+from sslbench.methods.parts.twonn import latent_size
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import labeled_batches, mixed_batches
 from sslbench.training.layers import mlp
@@ -30,19 +30,15 @@ class Autoencoder(nn.Module):
 
 @dataclass
 class SSLAE(NeuralMethod):
-    reconstruction_weight: float
+    reconstruction_weight: Share
     mixed_batches: bool
     latent_size: int | None
-    dropout: float
-    learning_rate: float
-    weight_decay: float
-    batch_size: int
-    epochs: int
-    patience: int
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.reconstruction_weight <= 1:
-            raise UserError("method.reconstruction_weight must be from 0 to 1.")
+    dropout: DropRate
+    learning_rate: Positive
+    weight_decay: NonNegative
+    batch_size: Count
+    epochs: Count
+    patience: Count
 
     def network(self, problem: Problem) -> Autoencoder:
         latent = self.latent_size or latent_size(problem.features[problem.labeled])

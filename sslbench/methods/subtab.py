@@ -17,12 +17,18 @@ from sklearn.preprocessing import FunctionTransformer
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
-from sslbench.methods.augmentations import swap_noise
 from sslbench.methods.base import Fit
 from sslbench.methods.classifier import Classifier
-from sslbench.methods.contrastive import nt_xent
 from sslbench.methods.neural import NetworkModel, NeuralMethod
-from sslbench.methods.settings import CheckedSettings, Count, NonNegative, Positive, Several, Share
+from sslbench.methods.parts.augmentations import swap_noise
+from sslbench.methods.parts.contrastive import nt_xent
+from sslbench.methods.parts.settings import (
+    Count,
+    NonNegative,
+    Positive,
+    Several,
+    Share,
+)
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import training_batches
 from sslbench.training.losses import run_mean
@@ -55,7 +61,7 @@ class Network(nn.Module):
 
 
 @dataclass
-class SubTab(CheckedSettings, NeuralMethod):
+class SubTab(NeuralMethod):
     n_blocks: Several
     overlap: Share
     corruption_rate: Share

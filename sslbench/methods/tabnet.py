@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from sslbench.data.problem import Problem
 from sslbench.errors import UserError
 from sslbench.methods.neural import NeuralMethod
-from sslbench.methods.same_rounding import AlignedAdam
-from sslbench.methods.tabnet_network import Embedding, Network, by_feature
+from sslbench.methods.parts.same_rounding import AlignedAdam
+from sslbench.methods.parts.settings import Count, NonNegative, Positive, ProperShare, Share
+from sslbench.methods.parts.tabnet_network import Embedding, Network, by_feature
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import labeled_batches, training_batches
 from sslbench.training.losses import cross_entropy, run_mean
@@ -22,21 +23,22 @@ SMALLEST_BATCH = 2  # batch norm has no statistics of one row
 
 @dataclass
 class TabNet(NeuralMethod):
-    decision_width: int
-    attention_width: int
-    decision_steps: int
+    decision_width: Count
+    attention_width: Count
+    decision_steps: Count
     relaxation: float
     shared_layers: int
     independent_layers: int
-    momentum: float
-    sparsity_weight: float
-    learning_rate: float
-    weight_decay: float
-    batch_size: int
-    epochs: int
-    patience: int
+    momentum: Share
+    sparsity_weight: NonNegative
+    learning_rate: Positive
+    weight_decay: NonNegative
+    batch_size: Count
+    epochs: Count
+    patience: Count
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.batch_size < SMALLEST_BATCH:
             raise UserError(f"method.batch_size must be {SMALLEST_BATCH} or more, for batch norm.")
 
@@ -77,13 +79,8 @@ class TabNet(NeuralMethod):
 
 @dataclass
 class PretrainedTabNet(TabNet):
-    hidden_share: float
-    pretraining_epochs: int
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not 0 < self.hidden_share < 1:
-            raise UserError("method.hidden_share must be above 0 and below 1.")
+    hidden_share: ProperShare
+    pretraining_epochs: Count
 
     def network(self, problem: Problem) -> Network:
         network = super().network(problem)

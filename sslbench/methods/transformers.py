@@ -14,10 +14,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
-from sslbench.errors import UserError
-from sslbench.methods.attention import attend, dropout
 from sslbench.methods.base import Fit
 from sslbench.methods.neural import NeuralMethod
+from sslbench.methods.parts.attention import attend, dropout
+from sslbench.methods.parts.settings import Count, DropRate, NonNegative, Positive
 from sslbench.training.epochs import labeled_batches
 from sslbench.training.layers import PerRun
 from sslbench.training.losses import label_loss
@@ -83,23 +83,18 @@ class FTTransformerNetwork(PerRun):
 
 @dataclass
 class Transformer(NeuralMethod):
-    width: int
-    depth: int
-    heads: int
-    attention_dropout: float
-    feed_forward_dropout: float
-    learning_rate: float
-    weight_decay: float
-    batch_size: int
-    epochs: int
-    patience: int
+    width: Count
+    depth: Count
+    heads: Count
+    attention_dropout: DropRate
+    feed_forward_dropout: DropRate
+    learning_rate: Positive
+    weight_decay: NonNegative
+    batch_size: Count
+    epochs: Count
+    patience: Count
 
     stack_size = 1  # dropout draws from one generator, and arithmetic leaves little to gain
-
-    def __post_init__(self) -> None:
-        for name in ("attention_dropout", "feed_forward_dropout"):
-            if not 0 <= getattr(self, name) < 1:
-                raise UserError(f"method.{name} must be at least 0 and below 1.")
 
     def arguments(self, problem: Problem) -> dict[str, Any]:
         return {

@@ -8,8 +8,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sslbench.methods.consistency import PenaltyMethod
-from sslbench.methods.settings import NonNegative, Positive
-from sslbench.methods.soft_labels import log_probabilities
+from sslbench.methods.parts.settings import NonNegative, Positive
+from sslbench.methods.parts.soft_labels import log_probabilities
 from sslbench.training.batch import Batch
 from sslbench.training.losses import run_mean
 

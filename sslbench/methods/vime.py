@@ -12,9 +12,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
-from sslbench.errors import UserError
-from sslbench.methods.frozen import on_frozen_encoder
 from sslbench.methods.neural import NeuralMethod
+from sslbench.methods.parts.frozen import on_frozen_encoder
+from sslbench.methods.parts.settings import Count, NonNegative, Positive, Share
 from sslbench.training.batch import Batch
 from sslbench.training.epochs import Epoch, labeled_batches, paired_batches, training_batches
 from sslbench.training.layers import mlp
@@ -45,18 +45,14 @@ class Network(nn.Module):
 class VIME(NeuralMethod):
     """The pretext task, with which both variants begin."""
 
-    corruption_rate: float
-    feature_weight: float
-    pretraining_epochs: int
-    pretraining_batch_size: int
-    hidden_size: int
-    learning_rate: float
-    batch_size: int
-    patience: int
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.corruption_rate <= 1:
-            raise UserError("method.corruption_rate must be from 0 to 1.")
+    corruption_rate: Share
+    feature_weight: NonNegative
+    pretraining_epochs: Count
+    pretraining_batch_size: Count
+    hidden_size: Count
+    learning_rate: Positive
+    batch_size: Count
+    patience: Count
 
     def network(self, problem: Problem) -> Network:
         return Network(problem.width, self.hidden_size, problem.n_classes)
@@ -94,7 +90,7 @@ class VIME(NeuralMethod):
 
 @dataclass
 class VIMESelf(VIME):
-    epochs: int
+    epochs: Count
 
     def stages(self) -> list[Stage]:
         classify = Stage(
@@ -110,9 +106,9 @@ class VIMESelf(VIME):
 
 @dataclass
 class VIMESemi(VIME):
-    consistency_weight: float
-    n_corruptions: int
-    steps: int
+    consistency_weight: NonNegative
+    n_corruptions: Count
+    steps: Count
 
     def stages(self) -> list[Stage]:
         classify = Stage(

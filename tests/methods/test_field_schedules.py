@@ -10,7 +10,7 @@ import torch
 from omegaconf import OmegaConf
 
 from sslbench.errors import UserError
-from sslbench.methods.schedules import mistakes
+from sslbench.methods.parts.schedules import mistakes
 from sslbench.methods.subtab import column_blocks
 from sslbench.paths import CONF_DIR
 from sslbench.study.sweep.grid import expand

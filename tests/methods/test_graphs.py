@@ -5,9 +5,9 @@ import pytest
 import torch
 from sklearn import semi_supervised
 
-from sslbench.methods import propagation
 from sslbench.methods.label_spreading import LabelSpreading
-from sslbench.methods.propagation import propagate_labels
+from sslbench.methods.parts import propagation
+from sslbench.methods.parts.propagation import propagate_labels
 from tests.tables import learnable, problems_of
 
 

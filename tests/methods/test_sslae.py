@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from sslbench.methods import twonn
+from sslbench.methods.parts import twonn
+from sslbench.methods.parts.twonn import latent_size, two_nn
 from sslbench.methods.sslae import Autoencoder
-from sslbench.methods.twonn import latent_size, two_nn
 from sslbench.training.epochs import mixed_batches
 from tests.tables import learnable, problems_of
 

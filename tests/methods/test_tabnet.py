@@ -14,8 +14,8 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 from torch.utils.data import DataLoader
 
 from scripts.plain.tabnet import library_arguments
+from sslbench.methods.parts.tabnet_network import sparsemax
 from sslbench.methods.tabnet import reconstruction_loss
-from sslbench.methods.tabnet_network import sparsemax
 from sslbench.training.batch import Draws
 from sslbench.training.engine import train
 from sslbench.training.epochs import Epoch

@@ -10,7 +10,7 @@ from torch import nn
 from scripts.plain.tab_transformer import library_logits
 from sslbench.data.encoding import Layout
 from sslbench.data.problem import Problem
-from sslbench.methods import attention
+from sslbench.methods.parts import attention
 from sslbench.training.run import seeded_torch
 from tests.tables import learnable, problems_of
 

@@ -13,7 +13,7 @@ from pytorch_tabnet.tab_network import TabNetNoEmbeddings
 from torch import Tensor, nn
 
 from sslbench.data.encoding import Layout
-from sslbench.methods.same_rounding import aligned_linear
+from sslbench.methods.parts.same_rounding import aligned_linear
 from sslbench.training.layers import PerRun
 
 

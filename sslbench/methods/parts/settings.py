@@ -11,6 +11,7 @@ Positive = Annotated[float, "above 0", lambda value: value > 0]
 NonNegative = Annotated[float, "0 or more", lambda value: value >= 0]
 Share = Annotated[float, "from 0 to 1", lambda value: 0 <= value <= 1]
 ProperShare = Annotated[float, "above 0 and below 1", lambda value: 0 < value < 1]
+DropRate = Annotated[float, "from 0 to below 1", lambda value: 0 <= value < 1]
 Widths = Annotated[
     list[int],
     "a list of layer widths, such as [64,64]",
