@@ -36,6 +36,9 @@ def train(stage: Stage, runs: Sequence[Run], device: str = "cpu") -> Iterator[Ru
     if stage.pretrains:
         yield from _pretrain(stage, runs, device)
         return
+    # Once glibc has freed a block this large, it keeps such blocks for reuse. Until then it
+    # hands each step's tensors back to the system, and the next step faults them in again.
+    torch.empty(31 * 2**20, dtype=torch.uint8)
     for members in _stacks(stage, runs, STACK_PARAMETERS[device]):
         module = StackModule(Stack(stage, members, torch.device(device)))
         while module.stack.runs:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd import Variable
 
 from sslbench.data.problem import Problem
 from sslbench.training.batch import Batch, Draws
@@ -22,6 +23,19 @@ from sslbench.training.weights import Span, Weights, release
 def cohort_of(problem: Problem) -> tuple[int, int, int]:
     """Runs with equal row counts have batches of equal shape, so they step and rest together."""
     return len(problem.labeled), len(problem.unlabeled), len(problem.validation)
+
+
+def _gradients(losses: Tensor, leaves: tuple[Tensor | None, ...]) -> tuple[Tensor | None, ...]:
+    """`torch.autograd.grad` without its checks, which take a tenth of a small network's step."""
+    return Variable._execution_engine.run_backward(
+        (losses,),
+        (torch.ones_like(losses),),
+        keep_graph=False,
+        create_graph=False,
+        inputs=leaves,
+        allow_unreachable=True,
+        accumulate_grad=False,
+    )
 
 
 class Stack:
@@ -93,8 +107,7 @@ class Stack:
             raise ValueError(f"A loss gives one value per run, not shape {tuple(losses.shape)}.")
         if not losses.requires_grad:
             return
-        leaves = [tensors[name] for name in self.parameters]
-        found = torch.autograd.grad(losses, leaves, torch.ones_like(losses), allow_unused=True)
+        found = _gradients(losses, tuple(map(tensors.get, self.parameters)))
         gradients = {n: g for n, g in zip(self.parameters, found, strict=True) if g is not None}
         self.updater.update(step, gradients, learning_rate)
 

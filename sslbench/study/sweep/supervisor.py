@@ -20,8 +20,6 @@ from sslbench.study.sweep.queue import Queue, Ticket
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
-# Else glibc hands each step's large tensors back, and the next step faults their pages in again.
-KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
 
 def serve(folder: Path, results_dir: Path, launcher_pid: int | None, _config: object) -> str:
@@ -119,7 +117,7 @@ class Supervisor:
                 stdout=log,
                 stderr=log,
                 pass_fds=[theirs.fileno()],
-                env=KEEP_MEMORY | os.environ | ONE_THREAD,
+                env=os.environ | ONE_THREAD,
             )
 
 
