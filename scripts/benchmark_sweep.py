@@ -29,7 +29,8 @@ TABLES = "data=car,contraceptive,german,digits,yeast,tic_tac_toe,vowel,xd6,tokyo
 
 def start(folder: Path, command: str) -> psutil.Popen:
     arguments = [sys.executable, "-m", "sslbench", *command.split(), f"results_dir={folder}"]
-    return psutil.Popen(arguments, stdout=subprocess.DEVNULL, start_new_session=True)
+    quiet = subprocess.DEVNULL
+    return psutil.Popen(arguments, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
 def seconds(folder: Path, command: str) -> float:
@@ -84,7 +85,7 @@ def kills(root: Path) -> str:
     rng, stored = random.Random(0), []
     for kill in range(20):
         process = start(root / "killed", sweep)
-        time.sleep(rng.uniform(0.3, 7))
+        time.sleep(rng.uniform(0.3, 12))
         with suppress(ProcessLookupError):
             (os.killpg if kill % 2 else os.kill)(process.pid, signal.SIGKILL)  # all, or the parent
         process.wait()

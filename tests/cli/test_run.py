@@ -127,6 +127,7 @@ def test_a_fault_fails_only_its_own_runs(sslbench, stored, monkeypatch, fault, c
         ("dropout=0.1", "Did you mean 'method.dropout'?"),
         ("-m method=sslae,slae method.dropuot=0.1", "Did you mean 'method.dropout'?"),
         ("method.epochs=many", "method.epochs must be a whole number"),
+        ("method.batch_size=0", "method.batch_size must be 1 or more"),
         ("budget=0", "0 is neither"),
         ("budget=[]", "[] is neither"),
         ("-m budget=50,12.5", "12.5 is neither"),
