@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -10,7 +11,7 @@ import pytest
 
 from sslbench.study import recorder
 from sslbench.study.recorder import Recorder
-from sslbench.study.store import Store, StoreError
+from sslbench.study.store import FORMAT, Store, StoreError
 
 
 def row(seed=0, status="ok", **values):
@@ -47,6 +48,14 @@ def test_a_merge_killed_before_it_removed_its_parts_doubles_nothing(store):
     assert store.read()["seed"].tolist() == [0, 1]
 
 
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_folder_of_every_released_format_opens_whole(version):
+    folder = Path(__file__).parent / "stored" / f"format_{version}"
+    written, read = pd.read_parquet(folder / "runs.parquet"), Store(folder).read()
+    assert read["status"].tolist() == ["skipped", "ok"]
+    pd.testing.assert_frame_equal(read[written.columns], written)
+
+
 def test_a_file_filtered_with_pandas_still_opens(store):
     store.add([row(1), row(2), row(3)])
     store.merge()
@@ -59,6 +68,7 @@ def test_eight_writers_lose_nothing(tmp_path):
     program = f"""
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 from sslbench.study.store import Store
 store = Store({str(tmp_path)!r})
 for seed in range(15):
