@@ -85,7 +85,7 @@ def kills(root: Path) -> str:
     rng, stored = random.Random(0), []
     for kill in range(20):
         process = start(root / "killed", sweep)
-        time.sleep(rng.uniform(0.3, 12))
+        time.sleep(rng.uniform(0.3, 7.5))
         with suppress(ProcessLookupError):
             (os.killpg if kill % 2 else os.kill)(process.pid, signal.SIGKILL)  # all, or the parent
         process.wait()
