@@ -99,6 +99,15 @@ def stratified_order(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray
     return shuffled[np.argsort(place[shuffled], kind="stable")]
 
 
+def folds_of(labels: np.ndarray, n_folds: int, seed: int) -> list[np.ndarray]:
+    """Stratified. A class's only row is in no fold, since no model could learn it otherwise."""
+    rows = np.flatnonzero(labels != UNLABELED)
+    rows = rows[np.bincount(labels[rows])[labels[rows]] > 1]
+    rows = rows[stratified_order(labels[rows], np.random.default_rng(seed))]
+    by_class = rows[np.argsort(labels[rows], kind="stable")]
+    return [by_class[start::n_folds] for start in range(min(n_folds, len(rows)))]
+
+
 @lru_cache(maxsize=16)
 def _partition(table: Table, protocol: Protocol, seed: int) -> tuple[np.ndarray, ...]:
     """The pool in the order in which it is labelled, the validation rows and the test rows."""

@@ -2,6 +2,7 @@
 
 import inspect
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -30,7 +31,11 @@ class Classifier(Method):
                 labels = np.concatenate([labels, np.full(len(problem.unlabeled), UNLABELED)])
                 estimator = self.build()
                 _seed(estimator, problem.seed)
-                estimator.fit(problem.features[rows], labels)
+                with warnings.catch_warnings():
+                    # With few labels that is normal, and a forest would say it for every tree.
+                    warnings.filterwarnings("ignore", "The number of unique classes is greater")
+                    warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
+                    estimator.fit(problem.features[rows], labels)
             model = ClassifierModel(estimator, classes, problem.n_classes)
             yield Fit(problem, model, time.perf_counter() - started)
 

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from sslbench.data.splits import stratified_order
-from sslbench.data.table import UNLABELED, Table
+from sslbench.data.table import Table
 from sslbench.study.labeling import Labeler
 from sslbench.study.metrics import scores
 
@@ -18,15 +17,6 @@ Z = 1.959964  # all intervals are 95% ones
 RESAMPLES = 300
 RESAMPLED_ROWS = 10_000  # above this, the spread between the folds is estimate enough
 FEWEST_TO_COMPARE = 20
-
-
-def folds_of(labels: np.ndarray, seed: int) -> list[np.ndarray]:
-    """Stratified. A class's only row is in no fold, since no model could learn it otherwise."""
-    rows = np.flatnonzero(labels != UNLABELED)
-    rows = rows[np.bincount(labels[rows])[labels[rows]] > 1]
-    rows = rows[stratified_order(labels[rows], np.random.default_rng(seed))]
-    by_class = rows[np.argsort(labels[rows], kind="stable")]
-    return [by_class[start::N_FOLDS] for start in range(min(N_FOLDS, len(rows)))]
 
 
 class Share(NamedTuple):

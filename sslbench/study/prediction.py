@@ -6,8 +6,9 @@ import joblib
 import numpy as np
 import pandas as pd
 
+from sslbench.data.splits import folds_of
 from sslbench.data.table import UNLABELED, Table
-from sslbench.study.cross_validation import Gain, HeldOut, folds_of, predict_shares
+from sslbench.study.cross_validation import N_FOLDS, Gain, HeldOut, predict_shares
 from sslbench.study.labeling import Labeler, fit_labelers
 from sslbench.study.method_spec import MethodSpec
 from sslbench.study.resemblance import differing, sample_of
@@ -32,7 +33,7 @@ def predict(
 ) -> Prediction:
     """Labels `new_rows`, or else the table, each row by a model that did not see its label."""
     threads = joblib.cpu_count()
-    folds = folds_of(table.labels, seed)
+    folds = folds_of(table.labels, N_FOLDS, seed)
     final, *models = fit_labelers(table, method, [np.arange(0), *folds], seed, threads)
     probabilities = final.predict_proba(table.features if new_rows is None else new_rows)
     if not folds:

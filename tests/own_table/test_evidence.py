@@ -7,8 +7,9 @@ from sklearn.metrics import average_precision_score, precision_score, recall_sco
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 
+from sslbench.data.splits import folds_of
 from sslbench.study import labeling
-from sslbench.study.cross_validation import HeldOut, Share, folds_of
+from sslbench.study.cross_validation import HeldOut, Share
 from sslbench.study.method_spec import MethodSpec
 from sslbench.study.prediction import CONFIDENCE, predict
 from sslbench.study.resemblance import differing
@@ -44,7 +45,7 @@ def test_held_out_predictions_are_scikit_learns():
 
 def test_every_fold_leaves_each_class_a_row_to_learn_from():
     labels = np.array([0] * 23 + [1, 1, 2, -1])
-    folds = folds_of(labels, seed=3)
+    folds = folds_of(labels, 5, seed=3)
     assert sorted(np.concatenate(folds)) == list(range(25))
     assert all(set(np.delete(labels, fold)) == {-1, 0, 1, 2} for fold in folds)
 

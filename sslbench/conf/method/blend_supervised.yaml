@@ -1,0 +1,6 @@
+defaults:
+  - blend
+  - _self_
+
+uses_unlabeled: false
+control: null

@@ -1,0 +1,176 @@
+"""The classifiers of the blend. Each gives scores that are roughly class probabilities."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from sslbench.methods.blend.gaussians import Gaussians, class_moments, refined_gaussians
+from sslbench.methods.blend.graph import Graph, NeighbourMean
+from sslbench.methods.blend.kernel import KernelRidge, likeliest, relevances
+from sslbench.methods.blend.rows import TUNING_ROWS, Fold, Rows, View
+from sslbench.methods.blend.views import Chain, Projection, Transform, matrix_power
+
+
+@dataclass(frozen=True)
+class Mean:
+    models: tuple[Transform, ...]
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return np.mean([model(rows) for model in self.models], axis=0)
+
+
+# A model, and scores of held rows for which their own labels were not used.
+Fitted = tuple[Transform, np.ndarray]
+
+
+def relevance(rows: Rows) -> Fitted:
+    """A kernel in which each column counts as much as the labels say."""
+    view = rows.scaled
+    return _joined(view, (_weighted_kernel(fold, view, *fold.relevances) for fold in rows.folds))
+
+
+def ranks(rows: Rows) -> Fitted:
+    """The same on ranks, for skewed columns."""
+    view = rows.ranked
+    fits = (_weighted_kernel(fold, view, *relevances(*fold.sample(view))) for fold in rows.folds)
+    return _joined(view, fits)
+
+
+def whitened(rows: Rows) -> Fitted:
+    """A kernel in which a small difference between correlated columns counts like a large one."""
+    covariance = np.diag(rows.rotated.everything.var(0))
+    view = rows.rotated.through(Projection(0, matrix_power(covariance, -0.5, floor=0.01)))
+    settings = likeliest(view.labeled[:TUNING_ROWS], rows.targets[:TUNING_ROWS], (0.1, 0.6, 4))
+    model = KernelRidge(view.labeled, rows.targets, *settings)
+    return Chain(view.transform, model), model.left_out[rows.held]
+
+
+def directions(rows: Rows) -> Fitted:
+    """A kernel stretched along the directions in which a first kernel's scores change most."""
+
+    def fit(fold: Fold) -> Fitted:
+        sample = fold.sample(rows.rotated)
+        slopes = KernelRidge(*sample, *likeliest(*sample)).slope_covariance()
+        stretch = matrix_power(matrix_power(slopes, 0.75, floor=0), 0.5, floor=0.05)
+        return _projected_kernel(fold, rows.rotated, Projection(0, stretch))
+
+    return _joined(rows.rotated, map(fit, rows.folds))
+
+
+def discriminant(rows: Rows) -> Fitted:
+    """A kernel on Fisher's axes, which best separate the means of the classes."""
+
+    def fit(fold: Fold) -> Fitted:
+        axes = fold.relevant_axes
+        means, within = class_moments(axes(rows.scaled.labeled[fold.known]), fold.targets)
+        whitener = matrix_power(within, -0.5, floor=0.05)
+        between = np.cov(means @ whitener, rowvar=False, aweights=fold.targets.sum(0), ddof=0)
+        stretch = matrix_power(matrix_power(np.atleast_2d(between), 0.5, floor=0), 0.5, floor=0.1)
+        return _projected_kernel(fold, rows.scaled, axes.then(whitener @ stretch))
+
+    return _joined(rows.scaled, map(fit, rows.folds))
+
+
+def forest(rows: Rows) -> Fitted:
+    """A random forest, for thresholds, and for more labels than a kernel can hold."""
+    model = RandomForestClassifier(criterion="entropy", oob_score=True, random_state=rows.seed)
+    model.fit(rows.all_labeled, rows.all_labels)
+    return model.predict_proba, model.oob_decision_function_[rows.held]
+
+
+def gaussians(rows: Rows) -> Fitted:
+    """Classes as Gaussians of one shape, which start from the guessed classes."""
+    view = rows.rotated
+    fits = (_gaussians(fold, view, Chain(), fold.guesses, 5, floor=0.1) for fold in rows.folds)
+    return _joined(view, fits)
+
+
+def rank_gaussians(rows: Rows) -> Fitted:
+    """The same on ranks, from the labels alone, so that a bad guess does not mislead both."""
+    view = rows.ranked.rotated()
+
+    def fit(fold: Fold) -> Fitted:
+        start = Gaussians(view.labeled[fold.known], fold.targets, floor=2)
+        return _gaussians(fold, view, Chain(), start(view.unlabeled), 8, floor=0.3)
+
+    return _joined(view, map(fit, rows.folds))
+
+
+def shaped_gaussians(rows: Rows) -> Fitted:
+    """Classes as Gaussians that each have their own shape, on a few relevant axes."""
+
+    def fit(fold: Fold) -> Fitted:
+        axes = fold.relevant_axes.first(24)
+        return _gaussians(fold, rows.scaled, axes, fold.guesses, 3, floor=0.03, own_shapes=True)
+
+    return _joined(rows.scaled, map(fit, rows.folds))
+
+
+def neighbours(rows: Rows) -> Fitted:
+    """Labels and guesses, spread over a graph of nearest neighbours."""
+    view = rows.scaled
+    graph = Graph(view.everything)
+    spread, scores = [], []
+    for fold in rows.folds:
+        unknown = np.tile(fold.targets.mean(0), (len(view.labeled), 1))
+        spread.append(
+            graph.spread(np.concatenate([unknown, fold.guesses]), fold.known, fold.targets)
+        )
+        scores.append(spread[-1][graph.nearest[fold.held]].mean(1))
+    model = NeighbourMean(graph.index, np.mean(spread, axis=0))
+    return Chain(view.transform, model), np.concatenate(scores)
+
+
+MEMBERS: dict[str, Callable[[Rows], Fitted]] = {
+    member.__name__: member
+    for member in (
+        relevance,
+        ranks,
+        whitened,
+        directions,
+        discriminant,
+        forest,
+        gaussians,
+        rank_gaussians,
+        shaped_gaussians,
+        neighbours,
+    )
+}
+
+
+def _joined(view: View, fits: Iterable[Fitted]) -> Fitted:
+    """New rows get the mean of the folds' models."""
+    models, scores = zip(*fits, strict=True)
+    return Chain(view.transform, Mean(models)), np.concatenate(scores)
+
+
+def _weighted_kernel(fold: Fold, view: View, factors: np.ndarray, ridge: float) -> Fitted:
+    return _kernel(fold, view, partial(np.multiply, factors), 1, ridge)
+
+
+def _projected_kernel(fold: Fold, view: View, step: Transform) -> Fitted:
+    points, targets = fold.sample(view)
+    return _kernel(fold, view, step, *likeliest(step(points), targets))
+
+
+def _kernel(fold: Fold, view: View, step: Transform, scale: float, ridge: float) -> Fitted:
+    """The distance is the fold's. The regression takes all labels, and leaves one out at a time."""
+    model = KernelRidge(step(view.labeled), fold.rows.targets, scale, ridge)
+    return Chain(step, model), model.left_out[fold.held]
+
+
+def _gaussians(
+    fold: Fold,
+    view: View,
+    step: Transform,
+    guesses: np.ndarray,
+    rounds: int,
+    floor: float,
+    own_shapes: bool = False,
+) -> Fitted:
+    points = step(fold.points(view))
+    model = Chain(step, refined_gaussians(points, fold.targets, guesses, rounds, floor, own_shapes))
+    return model, model(view.labeled[fold.held])

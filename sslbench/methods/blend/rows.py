@@ -1,0 +1,104 @@
+"""What the members learn from: views of the rows, and folds of their labels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import softmax
+
+from sslbench.data.splits import folds_of, stratified_order
+from sslbench.data.table import UNLABELED
+from sslbench.methods.blend.gaussians import in_shares
+from sslbench.methods.blend.kernel import KernelRidge, relevances
+from sslbench.methods.blend.views import (
+    Chain,
+    Projection,
+    Ranked,
+    Scaled,
+    Transform,
+    principal_axes,
+)
+
+# A kernel costs the cube of its rows, so past these counts it takes a stratified sample.
+KERNEL_ROWS = 2000
+TUNING_ROWS = 500
+N_FOLDS = 4
+
+
+@dataclass(frozen=True)
+class View:
+    transform: Transform
+    labeled: np.ndarray
+    unlabeled: np.ndarray
+
+    @property
+    def everything(self) -> np.ndarray:
+        return np.concatenate([self.labeled, self.unlabeled])
+
+    def through(self, step: Transform) -> "View":
+        return View(Chain(self.transform, step), step(self.labeled), step(self.unlabeled))
+
+    def rotated(self) -> "View":
+        return self.through(principal_axes(self.everything))
+
+
+class Rows:
+    """`labels` numbers the classes from 0 without gaps, and is UNLABELED for the other rows."""
+
+    def __init__(
+        self, features: np.ndarray, labels: np.ndarray, n_unlabeled: int, seed: int
+    ) -> None:
+        rng, known = np.random.default_rng(seed), labels != UNLABELED
+        order = np.flatnonzero(known)[stratified_order(labels[known], rng)]
+        self.seed = seed
+        self.all_labeled, self.all_labels = features[order], labels[order]
+        self.labels = self.all_labels[:KERNEL_ROWS]
+        self.targets = np.eye(labels.max() + 1)[self.labels]
+        self.folds = [
+            Fold(self, held) for held in folds_of(self.labels, N_FOLDS, seed) or [np.arange(0)]
+        ]
+        self.held = np.concatenate([fold.held for fold in self.folds])
+
+        unlabeled = features[rng.permutation(np.flatnonzero(~known))[:n_unlabeled]]
+        plain = View(Chain(), self.all_labeled[:KERNEL_ROWS].astype(float), unlabeled.astype(float))
+        self.scaled = plain.through(Scaled(plain.everything))
+        self.ranked = plain.through(Ranked(plain.everything))
+        self.rotated = self.scaled.rotated()
+
+
+class Fold:
+    """Whatever is fitted to labels here never sees those of the `held` rows."""
+
+    def __init__(self, rows: Rows, held: np.ndarray) -> None:
+        self.rows, self.held = rows, held
+        self.known = np.setdiff1d(np.arange(len(rows.labels)), held)
+        self.targets = rows.targets[self.known]
+
+    def points(self, view: View) -> np.ndarray:
+        """The rows with known labels, and then the unlabelled ones."""
+        return np.concatenate([view.labeled[self.known], view.unlabeled])
+
+    def sample(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        """Points and targets to tune a kernel on."""
+        return view.labeled[self.known[:TUNING_ROWS]], self.targets[:TUNING_ROWS]
+
+    @cached_property
+    def relevances(self) -> tuple[np.ndarray, float]:
+        return relevances(*self.sample(self.rows.scaled))
+
+    @cached_property
+    def guesses(self) -> np.ndarray:
+        """Class probabilities of the unlabelled rows."""
+        (factors, ridge), view = self.relevances, self.rows.scaled
+        teacher = KernelRidge(view.labeled[self.known] * factors, self.targets, 1, ridge)
+        sharpness = 6 + 2 * np.sqrt(self.targets.shape[1])
+        guesses = softmax(sharpness * teacher(view.unlabeled * factors), axis=1)
+        return in_shares(guesses, self.targets.mean(0))
+
+    @cached_property
+    def relevant_axes(self) -> Projection:
+        """Principal axes of the scaled columns, once those are weighted by relevance."""
+        factors, _ = self.relevances
+        factors = factors / np.sqrt(np.mean(factors**2))
+        axes = principal_axes(self.points(self.rows.scaled) * factors)
+        return Projection(axes.center / factors, factors[:, None] * axes.matrix)
