@@ -12,6 +12,7 @@ from sslbench.data.problem import Problem
 from sslbench.methods.base import Fit, Method
 from sslbench.methods.parts.settings import CheckedSettings
 from sslbench.training.engine import train
+from sslbench.training.products import fastest_products
 from sslbench.training.run import Run, one_thread, seeded_torch
 from sslbench.training.stage import Stage
 
@@ -51,7 +52,8 @@ class NetworkModel:
     chunk_rows: int
 
     def predict_proba(self, features: np.ndarray) -> np.ndarray:
-        with torch.no_grad(), one_thread():
+        multiply_adds = len(features) * sum(p.numel() for p in self.network.parameters())
+        with torch.no_grad(), one_thread(), fastest_products(multiply_adds):
             chunks = torch.tensor(features).split(self.chunk_rows)
             logits = torch.cat([self.network(chunk) for chunk in chunks])
             # In single precision confident rows all round to 1, and their ranking is lost.

@@ -73,6 +73,7 @@ class TabNet(NeuralMethod):
             keep_best=True,
             validation_loss=_negative_score,
             max_gradient_norm=1.0,
+            amplifies_rounding=True,
         )
         return [stage]
 

@@ -14,6 +14,7 @@ from sslbench.training.batch import Batch, Draws
 from sslbench.training.epochs import Epoch
 from sslbench.training.feed import Feed, Step, equal_neighbours
 from sslbench.training.layers import Binding, stacked
+from sslbench.training.products import fastest_products
 from sslbench.training.run import Run
 from sslbench.training.stage import Stage
 from sslbench.training.updates import Updater
@@ -47,6 +48,7 @@ class Stack:
 
         first = self.runs[0].network
         self.parameters = [name for name, p in first.named_parameters() if p.requires_grad]
+        self.n_weights = sum(p.numel() for p in first.parameters())
         self.binding, self.teacher_binding = Binding(), Binding()
         self.network = stacked(first, self.binding).train()
         self.teacher = stacked(first, self.teacher_binding).eval()
@@ -85,7 +87,8 @@ class Stack:
             self.network.train()
         rate = self.stage.optimizer.learning_rate * self.stage.learning_rate_factor(self.epoch)
         for step in self.steps:
-            self._train_step(step, rate)
+            with fastest_products(self._multiply_adds(step)):
+                self._train_step(step, rate)
         if self.stage.patience is not None or self.stage.keep_best:
             self._validate()
         self.epoch += 1
@@ -117,13 +120,19 @@ class Stack:
         improved = np.ones(len(self.runs), bool)
         for step in self.feed.validation_steps():
             runs = slice(*step.span)
-            losses = measure(self.network, self._bind(step, self.outcome.view(step.span)))
+            with fastest_products(self._multiply_adds(step)):
+                losses = measure(self.network, self._bind(step, self.outcome.view(step.span)))
             improved[runs] = losses.cpu().numpy() < self.best_loss[runs]
             self.best_loss[runs] = np.fmin(self.best_loss[runs], losses.cpu().numpy())
         self.waited = np.where(improved, 0, self.waited + 1)
         if self.best is not None:
             # A run that has never had a finite loss keeps its broken weights, and so fails.
             self.best.take_from(self.outcome, self._index(improved | np.isinf(self.best_loss)))
+
+    def _multiply_adds(self, step: Step) -> int:
+        """Roughly: every weight meets every row once."""
+        n_rows = step.rows.numel() + (0 if step.unlabeled is None else step.unlabeled.numel())
+        return 0 if self.stage.amplifies_rounding else n_rows * self.n_weights
 
     def _bind(self, step: Step, tensors: dict[str, Tensor]) -> Batch:
         """Point the networks at the step's runs, and gather their batch."""

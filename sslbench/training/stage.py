@@ -46,6 +46,9 @@ class Stage:
     # them lets such runs share a step with the others, which is faster.
     rests_without_labels: tuple[str, ...] = ()
 
+    # The last bit of a product decides the model, so it must not depend on the stack's size.
+    amplifies_rounding: bool = False
+
     # Derives the problem that the stage trains on from a run's problem and unstacked network, at
     # the start of the epochs in `prepare_at`: fixed noise, embeddings or guessed labels.
     prepare: Callable[[Problem, Any, np.random.Generator], Problem] | None = None

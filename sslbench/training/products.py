@@ -1,0 +1,38 @@
+"""Which library multiplies matrices. On AMD's processors oneDNN is twice as fast as MKL."""
+
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+
+import torch
+
+# Multiply-adds in a step's forward pass. Below this, oneDNN's longer start costs what it saves.
+LARGE_STEP = 3_000_000
+
+
+def fastest_products(multiply_adds: int) -> AbstractContextManager[None]:
+    return _OneDNN() if multiply_adds >= LARGE_STEP and _onednn_pays() else nullcontext()
+
+
+class _OneDNN(AbstractContextManager[None]):
+    """Torch hands a product to oneDNN only if it may be rounded to bfloat16.
+
+    oneDNN does that rounding on AMX units alone, and elsewhere computes in single precision.
+    """
+
+    def __enter__(self) -> None:
+        self.before = torch.backends.mkldnn.matmul.fp32_precision
+        torch.backends.mkldnn.matmul.fp32_precision = "bf16"
+
+    def __exit__(self, *_: object) -> None:
+        torch.backends.mkldnn.matmul.fp32_precision = self.before
+
+
+@cache
+def _onednn_pays() -> bool:
+    cpu = torch.cpu.get_capabilities()
+    if "AMD" not in cpu.get("cpu_name", "") or not cpu.get("avx512_bf16") or cpu.get("amx_bf16"):
+        return False
+    # Should a later processor round after all, these numbers would lose their last bits.
+    values = torch.full((2, 256, 256), 1 + 2**-20)
+    with _OneDNN():
+        return torch.equal(torch.bmm(values, torch.eye(256).repeat(2, 1, 1)), values)
