@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-WEIGHTS_AT_ONCE = 2**16  # attention weights; their temporaries then stay in the core's cache
+WEIGHTS_AT_ONCE = 2**18  # attention weights; their temporaries then stay in cache
 VECTOR_WIDTH = 16
 CHANCES = 2**16  # a dropout rate is rounded to a multiple of one in this many
 
@@ -52,16 +52,18 @@ class _Attention(torch.autograd.Function):
             if kept is not None:
                 weights *= kept[heads]
             torch.bmm(weights, value[heads], out=mixed[heads])
+        if kept is not None:
+            mixed *= gain
         ctx.save_for_backward(query, key, value, kept, mixed)
         ctx.gain = gain
-        return mixed * gain
+        return mixed
 
     @staticmethod
     def backward(ctx: Any, d_output: Tensor) -> tuple[Tensor | None, ...]:
         query, key, value, kept, mixed = ctx.saved_tensors
         d_mixed = (d_output * ctx.gain).contiguous()
         # Softmax's gradient subtracts the weighted mean of each row, which is this.
-        centre = (d_mixed * mixed).sum(-1, keepdim=True)
+        centre = (d_output * mixed).sum(-1, keepdim=True)
         d_query, d_key, d_value = map(torch.empty_like, (query, key, value))
         for heads in _few_heads(query, key):
             weights = _weights(query[heads], key[heads])
