@@ -1,7 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install quick test
+# These narrow `make reproduce`. Set here, they are not taken from the environment.
+SEEDS =
+DATA =
+METHODS =
+LAUNCHER =
+
+.PHONY: install quick reproduce benchmark test
 
 install: .venv/installed
 
@@ -15,6 +21,14 @@ install: .venv/installed
 quick: install
 	$(BIN)/python -m sslbench -m experiment=quick
 	$(BIN)/python -m sslbench report
+
+reproduce: install
+	$(BIN)/python -m sslbench reproduce $(if $(SEEDS),--seeds '$(SEEDS)') \
+		--data '$(DATA)' --methods '$(METHODS)' --launcher '$(LAUNCHER)'
+
+benchmark: install
+	$(BIN)/python -m scripts.benchmark
+	$(BIN)/python -m scripts.benchmark_interfaces
 
 test: install
 	$(BIN)/ruff check .

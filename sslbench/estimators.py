@@ -176,7 +176,7 @@ class SSLAEClassifier(_MethodClassifier):
 def _with_settings(configs: Configs, name: str, settings: Mapping[str, Any]) -> MethodSpec:
     method = configs.method(name)
     # A library's class takes more settings than its YAML file lists, and checks them itself.
-    if method.config["_target_"].startswith("sslbench."):
+    if method.is_built_in:
         for key in settings:
             if key.split(".")[0] not in (*method.config, *NEEDS):
                 raise UserError(f"{name} has no setting '{key}'.{suggestion(key, method.config)}")

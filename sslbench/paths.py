@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 CONF_DIR = Path(__file__).parent / "conf"
+REFERENCE_DIR = Path(__file__).parent / "reference"  # in a clone, a link to results/reference
 
 
 @contextmanager

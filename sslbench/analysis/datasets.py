@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from sslbench.data.sources import load_dataset
 from sslbench.data.splits import Protocol, split
 from sslbench.data.table import UNLABELED, Table
 from sslbench.errors import UserError
-from sslbench.paths import atomic_write
+from sslbench.paths import REFERENCE_DIR, atomic_write
 
 REVISION = 1  # raise it when a cached measure changes its meaning
 TWIN_HEAVY = 0.25
@@ -63,10 +64,9 @@ class Datasets:
         self, name: str, kind: str, compute: Callable[[Table], dict[str, Any]]
     ) -> dict[str, Any] | None:
         path = self.cache_path(name, kind)
-        try:
-            return json.loads(path.read_bytes())
-        except (FileNotFoundError, ValueError):
-            pass  # not measured yet, or damaged
+        for copy in (path, REFERENCE_DIR / self.cache.name / path.name):
+            with suppress(FileNotFoundError, ValueError):  # not measured yet, or damaged
+                return json.loads(copy.read_bytes())
         try:
             table = load_dataset(name, download=False)
             if table.checksum != self.checksums[name]:

@@ -10,6 +10,7 @@ import pandas as pd
 from sslbench.analysis.comparison import RUN, Comparison, Metric, common_ground, full_coverage
 from sslbench.analysis.datasets import Datasets
 from sslbench.analysis.document import Advice
+from sslbench.analysis.reference import join
 from sslbench.analysis.runs import current, named, reconstruction_weights, tuned_names
 from sslbench.analysis.wording import count, listing
 from sslbench.errors import UserError, suggestion
@@ -24,9 +25,13 @@ class Evidence:
         protocol: str | None = None,
         against: str | None = None,
         pair: tuple[str, str] | None = None,
+        reference: pd.DataFrame | None = None,
     ) -> None:
         self.folder, self.metric = folder, metric
-        runs, self.left_out = current(stored)
+        self.has_reference = reference is not None
+        runs, self.left_out, self.on_other_splits = (
+            (*current(stored), []) if reference is None else join(stored, reference)
+        )
         self.runs = named(runs)
         self.scored = self.runs[self.runs["status"] == "ok"]
         self.datasets = Datasets(folder, self.scored.groupby("data")["data_checksum"].first())
@@ -102,7 +107,10 @@ class Evidence:
 
     def covers(self, comparison: Comparison, protocol: str = "") -> str:
         """The sentences under a table or figure that say what it rests on."""
-        return f"Covers {comparison.coverage}. {self.failures(comparison.methods, protocol)}"
+        note = f"Covers {comparison.coverage}. {self.failures(comparison.methods, protocol)}"
+        if marked := [name for name in comparison.datasets if name in self.on_other_splits]:
+            note += f" Compared with the reference on other splits: {listing(marked)}."
+        return note
 
     def failures(self, methods: Iterable[str], protocol: str = "") -> str:
         protocol = protocol or self.protocol

@@ -11,13 +11,24 @@ from sslbench.analysis.document import DatasetPicker, Plot, Section, exhibits
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.export import FORMATS
 from sslbench.analysis.plots import style
-from sslbench.analysis.sections import coverage, datasets, duels, meta, paper, ranking, studies
+from sslbench.analysis.sections import (
+    coverage,
+    datasets,
+    duels,
+    gaps,
+    meta,
+    paper,
+    ranking,
+    studies,
+)
 from sslbench.paths import atomic_write
 
 SECTIONS = (
     ranking.ranking,
     duels.against_baseline,
     duels.unlabeled_rows,
+    gaps.sslaes_lead,
+    gaps.validation_labels,
     ranking.cost,
     meta.when_it_works,
     datasets.datasets,

@@ -8,7 +8,8 @@ from importlib import import_module
 
 from sslbench.errors import UserError
 
-COMMANDS = ("fetch", "status", "report", "predict")
+COMMANDS = ("fetch", "status", "report", "predict", "reproduce")
+INTERRUPTED = 130
 
 
 def main() -> int:
@@ -24,7 +25,7 @@ def main() -> int:
         return complain(error)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
-        return 130
+        return INTERRUPTED
 
 
 def complain(error: Exception) -> int:

@@ -26,10 +26,11 @@ def main(arguments: list[str]) -> int:
         metavar="NAME",
         help="a dataset of the catalogue, openml:<id> or pmlb:<name> (default: the study's)",
     )
-    return _fetch_all(parser.parse_args(arguments).names)
+    return int(bool(fetch_all(parser.parse_args(arguments).names)))
 
 
-def _fetch_all(names: list[str]) -> int:
+def fetch_all(names: list[str]) -> list[str]:
+    """Returns the names of those that failed."""
     # Imported here so that --help need not wait for pandas.
     from sslbench.data import cache, sources
     from sslbench.data.catalog import catalog
@@ -43,6 +44,7 @@ def _fetch_all(names: list[str]) -> int:
     wanted = dict.fromkeys(names) or [d.name for d in catalog().values() if d.study == "sslae"]
     origins = [sources.origin_of(name) for name in wanted]  # a typo shows before any download
     tally: Counter[str] = Counter()
+    failed = []
     with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
         for origin, outcome in zip(origins, pool.map(attempt, origins), strict=True):
             if isinstance(outcome, Path):
@@ -53,6 +55,7 @@ def _fetch_all(names: list[str]) -> int:
                 status = "skipped" if isinstance(outcome, Skip) and not names else "failed"
                 detail = f": {outcome}"
             tally[status] += 1
+            failed += [origin.name] * (status == "failed")
             print(
                 f"[{tally.total()}/{len(origins)}] {origin.name} {status}{detail}",
                 file=sys.stderr if status == "failed" else sys.stdout,
@@ -60,4 +63,4 @@ def _fetch_all(names: list[str]) -> int:
             )
     counts = ", ".join(f"{count} {status}" for status, count in tally.items())
     print(f"{counts}. The cache is {cache.folder()}")
-    return 1 if tally["failed"] else 0
+    return failed

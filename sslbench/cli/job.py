@@ -9,9 +9,8 @@ from omegaconf import DictConfig
 
 from sslbench.cli.console import progress_bar, say, show_job_scores, show_tally
 from sslbench.data.sources import load_table
-from sslbench.errors import Skip, UserError
+from sslbench.errors import Skip
 from sslbench.study.configs import Configs
-from sslbench.study.job import Job
 from sslbench.study.plan import Plan
 from sslbench.study.recorder import Recorder
 from sslbench.study.runner import run_job
@@ -29,7 +28,7 @@ def run_here(loader: ConfigLoader, config: DictConfig, choices: Any) -> int:
     for note in plan.notes:
         say(note)
     if plan.pending:
-        _refuse_bad_settings(job)
+        job.setup.method.refuse_bad_settings()
     try:
         with progress_bar() as bar, Recorder(store, lambda rows: None) as recorder:
             task = bar.add_task("", total=plan.n_pending)
@@ -45,13 +44,3 @@ def run_here(loader: ConfigLoader, config: DictConfig, choices: Any) -> int:
     show_tally(plan.tally)
     say(f"Results: {store.path}")
     return int(plan.tally.counts["failed"] > 0)
-
-
-def _refuse_bad_settings(job: Job) -> None:
-    """A typing mistake should not leave failed runs in the results."""
-    try:
-        job.setup.method.build()
-    except UserError:
-        raise
-    except Exception:
-        return  # a fault of the method, which the runner records with its place

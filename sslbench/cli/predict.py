@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sslbench.data.files.options import DATE_ORDERS, DECIMAL_MARKS, Options
 
-DEFAULT_METHOD = "catboost"
+DEFAULT_METHOD = "blend"
 
 
 def main(arguments: list[str]) -> int:

@@ -5,6 +5,7 @@ import textwrap
 from pathlib import Path
 
 from sslbench.errors import UserError
+from sslbench.paths import REFERENCE_DIR
 from sslbench.study.store import METRICS, Store
 
 
@@ -13,6 +14,11 @@ def main(arguments: list[str]) -> int:
         prog="sslbench report", description="Write DIR/report/index.html from the runs in DIR."
     )
     parser.add_argument("folder", metavar="DIR", nargs="?", type=Path, default=Path("results"))
+    parser.add_argument(
+        "--with-reference",
+        action="store_true",
+        help="rank the runs among those that ship with sslbench; without runs, report on those",
+    )
     parser.add_argument(
         "--metric",
         metavar="NAME",
@@ -39,7 +45,7 @@ def main(arguments: list[str]) -> int:
     if options.metric not in METRICS:
         raise UserError(f"Unknown metric '{options.metric}'. Choose from {', '.join(METRICS)}.")
     runs = Store(options.folder).read()
-    if runs.empty:
+    if runs.empty and not options.with_reference:
         raise UserError(
             f"There are no runs in {options.folder}. Name a results folder, or make some first: "
             "python -m sslbench method=sslae data=abalone"
@@ -56,6 +62,7 @@ def main(arguments: list[str]) -> int:
             options.protocol,
             options.against,
             options.pair and tuple(options.pair),
+            Store(REFERENCE_DIR).read() if options.with_reference else None,
         )
     )
     for finding in findings:

@@ -39,6 +39,10 @@ def sweep(
     plan = Plan(jobs, store)
     for note in plan.notes:
         say(note)
+    # A method is slow to import, and a user's may crash, so only changed built-in ones are tried.
+    for method in (setup.method for setup in {job.setup for job in plan.pending}):
+        if method.is_built_in and method.config != method.defaults:
+            method.refuse_bad_settings()
     try:
         if plan.pending:
             _compute(plan, context, config, arguments)

@@ -53,10 +53,15 @@ class Dataset(Origin):
 
 @cache
 def catalog() -> dict[str, Dataset]:
-    """The named datasets. `openml.yaml` and its like describe no one table and are left out."""
+    return {name: Dataset.from_settings(settings) for name, settings in described().items()}
+
+
+@cache
+def described() -> dict[str, dict[str, Any]]:
+    """Each named dataset's settings. `openml.yaml` and its like describe no one table."""
     files = sorted((CONF_DIR / "data").glob("*.yaml"))
     configs = (yaml.load(file.read_bytes(), yaml.CSafeLoader) for file in files)
-    return {each["name"]: Dataset.from_settings(each) for each in configs if is_described(each)}
+    return {each["name"]: each for each in configs if is_described(each)}
 
 
 def is_described(settings: Mapping[str, Any]) -> bool:

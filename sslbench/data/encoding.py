@@ -38,13 +38,15 @@ class Encoder:
             if not isinstance(column.dtype, pd.CategoricalDtype):
                 self.numeric.append(position)
                 continue
-            codes = column.cat.codes.to_numpy()
+            codes = column.array.codes
             counts = np.bincount(codes[codes >= 0], minlength=1)
             # With no value twice, the column is empty or an identifier.
             if counts.max() > 1:
                 commonest = np.argsort(-counts, kind="stable")[:MAX_LEVELS]
                 kept = np.sort(commonest[counts[commonest] > 0])
-                self.nominal[position] = column.cat.categories[kept], int(counts[kept].argmax())
+                values = column.dtype.categories
+                values = values if len(kept) == len(values) else values[kept]
+                self.nominal[position] = values, int(counts[kept].argmax())
         levels = tuple(len(values) for values, _ in self.nominal.values())
         self.layout = Layout(len(self.numeric), levels, encoding == "one_hot")
         self.signed = self.layout.one_hot and scaling == "range"
@@ -70,10 +72,11 @@ class Encoder:
         numbers = (np.where(np.isnan(numbers), self.mean, numbers) - self.center) / self.spread
         start = len(self.numeric)
         encoded[:, :start] = numbers.clip(-LARGEST, LARGEST)
+        columns = [column.array for _, column in rows.items()]
         for position, (values, mode) in self.nominal.items():
-            column = rows.iloc[:, position].cat
+            column = columns[position]
             # A missing cell has code -1, which picks the appended mode.
-            codes = np.append(values.get_indexer(column.categories), mode)[column.codes.to_numpy()]
+            codes = np.append(_positions(column.categories, values), mode)[column.codes]
             if self.layout.one_hot:
                 seen = np.flatnonzero(codes >= 0)
                 encoded[seen, start + codes[seen]] = 1
@@ -88,3 +91,8 @@ class Encoder:
     def _numbers(self, rows: pd.DataFrame) -> np.ndarray:
         numbers = rows.iloc[:, self.numeric].to_numpy(np.float64, na_value=np.nan)
         return np.where(np.isfinite(numbers), numbers.clip(-1e150, 1e150), np.nan)  # to be squared
+
+
+def _positions(names: pd.Index, among: pd.Index) -> np.ndarray:
+    # A table's test rows have the very same categories, and looking them up is the slowest step.
+    return np.arange(len(names)) if names is among else among.get_indexer(names)

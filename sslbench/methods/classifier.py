@@ -3,7 +3,8 @@
 import inspect
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +19,7 @@ from sslbench.methods.base import Fit, Method
 class Classifier(Method):
     """Unlabelled rows, if the YAML file asks for them, are passed with the label -1."""
 
-    build: Callable[[], Any]
+    unfitted: Any
 
     def fit(self, problems: Sequence[Problem]) -> Iterator[Fit]:
         for problem in problems:
@@ -29,7 +30,7 @@ class Classifier(Method):
             if len(classes) > 1:
                 rows = np.concatenate([problem.labeled, problem.unlabeled])
                 labels = np.concatenate([labels, np.full(len(problem.unlabeled), UNLABELED)])
-                estimator = self.build()
+                estimator = deepcopy(self.unfitted)
                 _seed(estimator, problem.seed)
                 with warnings.catch_warnings():
                     # With few labels that is normal, and a forest would say it for every tree.

@@ -98,7 +98,7 @@ class SubTab(NeuralMethod):
         for pretrained in super().fit(problems):
             assert isinstance(pretrained.model, NetworkModel)
             labeled_only = replace(pretrained.problem, unlabeled=pretrained.problem.unlabeled[:0])
-            [fit] = Classifier(partial(self.probe, pretrained.model.network)).fit([labeled_only])
+            [fit] = Classifier(self.probe(pretrained.model.network)).fit([labeled_only])
             yield replace(pretrained, model=fit.model, seconds=pretrained.seconds + fit.seconds)
 
     def probe(self, network: nn.Module) -> Pipeline:

@@ -56,6 +56,10 @@ class MethodSpec:
         return _settings(self.defaults, self.tuning)
 
     @property
+    def is_built_in(self) -> bool:
+        return self.config["_target_"].startswith("sslbench.")
+
+    @property
     def is_neural(self) -> bool:
         return "engine=" in self.revision
 
@@ -80,9 +84,18 @@ class MethodSpec:
                     f"{self.config['_target_']} is neither a Method "
                     "nor a classifier with predict_proba."
                 )
-            built = Classifier(self._instantiate)
+            built = Classifier(built)
         built.device = device
         return built
+
+    def refuse_bad_settings(self) -> None:
+        """A typing mistake should not leave failed runs in the results."""
+        try:
+            self.build()
+        except UserError:
+            raise
+        except Exception:
+            return  # a fault of the method, which the runner records with its place
 
     def _instantiate(self) -> Any:
         arguments = {k: v for k, v in self.config.items() if k not in (*NEEDS, *NOTES)}

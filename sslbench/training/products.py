@@ -7,6 +7,7 @@ import torch
 
 # Multiply-adds in a step's forward pass. Below this, oneDNN's longer start costs what it saves.
 LARGE_STEP = 3_000_000
+_SETTINGS = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
 
 
 def fastest_products(multiply_adds: int) -> AbstractContextManager[None]:
@@ -20,11 +21,11 @@ class _OneDNN(AbstractContextManager[None]):
     """
 
     def __enter__(self) -> None:
-        self.before = torch.backends.mkldnn.matmul.fp32_precision
-        torch.backends.mkldnn.matmul.fp32_precision = "bf16"
+        self.before = _SETTINGS.fp32_precision
+        _SETTINGS.fp32_precision = "bf16"
 
     def __exit__(self, *_: object) -> None:
-        torch.backends.mkldnn.matmul.fp32_precision = self.before
+        _SETTINGS.fp32_precision = self.before
 
 
 @cache

@@ -95,3 +95,10 @@ def test_a_stopped_sweep_leaves_no_workers_and_goes_on(sslbench, stored, stop):
     assert f"{16 - kept} done, {kept} reused" in sslbench(*arguments).out
     sslbench(*SCRIPTED, "data=car", "budget=[50,100]", f"seed={[*range(8)]}", "results_dir=calm")
     pd.testing.assert_frame_equal(stored()[METRICS], stored("calm")[METRICS])
+
+
+def test_a_setting_out_of_range_is_refused_before_any_run(sslbench, tmp_path):
+    outcome = sslbench("-m", "method=sslae", "data=car", "method.batch_size=32,0")
+    assert outcome.status == 2
+    assert "method.batch_size must be 1 or more" in outcome.err
+    assert Store(tmp_path / "results").read().empty

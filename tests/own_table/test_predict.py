@@ -170,3 +170,9 @@ def test_a_supervised_method_names_its_twin_which_is_compared_with_it(tmp_path, 
     assert "--method linear_self\n" in predict(path)
     printed = predict(path, "--method", "linear_self")
     assert "Can't tell.\n  linear_self against its control, linear: " in printed
+
+
+def test_the_default_method_says_whether_the_unlabelled_rows_helped(tmp_path, capsys):
+    assert command.main([str(save(tmp_path, FRAME)), "--target", "label"]) == 0
+    assert "blend against its control, blend_supervised" in capsys.readouterr().out
+    assert (as_typed(tmp_path / "table.predicted.csv")["prediction"] == TRUTH).mean() > 0.97

@@ -22,6 +22,9 @@ def coverage(evidence: Evidence) -> Section:
         *(Column(heading, numbers, ",d", "scored on") for heading, numbers in reach.items()),
         *(Column(status, numbers, ",d", "runs") for status, numbers in counts.items()),
     ]
+    if evidence.has_reference:
+        borrowed = runs.groupby(key)["borrowed"].sum()
+        columns.append(Column("from the reference", borrowed, ",d", "runs"))
     note = "A skipped run cannot exist, such as one whose budget exceeds the table."
     section = Section("coverage", "What has run", [Table("coverage", "Stored runs", note, columns)])
 
@@ -47,4 +50,24 @@ def coverage(evidence: Evidence) -> Section:
         reason = "Left out, since newer runs cannot be mixed with them: "
         section.blocks.append(f"{reason}{'; '.join(evidence.left_out)}.")
         section.findings.append(f"{reason}{listing(evidence.left_out, most=3)}.")
+    if evidence.has_reference:
+        section.findings.append(_about_the_reference(evidence))
     return section
+
+
+def _about_the_reference(evidence: Evidence) -> str:
+    borrowed = evidence.scored["borrowed"]
+    if borrowed.all():
+        return "All of these runs are the reference's."
+    if not borrowed.any():
+        return "The reference adds no run on the datasets, budgets, seeds and protocols of yours."
+    text = (
+        f"The reference adds {count(borrowed.sum(), 'run')} on the datasets, budgets and seeds of "
+        "yours. Its times come from another computer."
+    )
+    if names := evidence.on_other_splits:
+        text += (
+            f" Your copy of {listing(names, len(names))} differs from the reference's, as when a "
+            "download orders its rows otherwise, so there the two are compared on other splits."
+        )
+    return text

@@ -9,10 +9,9 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, ValueType
 from omegaconf import OmegaConf
 
-from sslbench.data.catalog import catalog
+from sslbench.data.catalog import described
 from sslbench.data.sources import table_name
 from sslbench.errors import UserError
-from sslbench.paths import CONF_DIR
 from sslbench.study.configs import Configs, plain, run_ids
 from sslbench.study.job import Job
 
@@ -101,8 +100,8 @@ def _axes_but(key: str) -> list[str]:
 
 def _data(configs: Configs, setup: Sequence[str], chosen: Sequence[str]) -> dict[str, Any]:
     # A catalogue entry is its file, and composing all of them would take seconds.
-    if len(chosen) == 1 and (name := chosen[0].removeprefix("data=")) in catalog():
-        return plain(OmegaConf.load(CONF_DIR / "data" / f"{name}.yaml"))
+    if len(chosen) == 1 and (name := chosen[0].removeprefix("data=")) in described():
+        return described()[name]
     return plain(configs.compose([*setup, *chosen]).data)
 
 

@@ -13,7 +13,8 @@ template: |
 
     sslbench fetch [NAME...]                             fill the data cache
     sslbench status [DIR]                                what is stored, and what failed
-    sslbench report [DIR]                                write DIR/report/index.html
+    sslbench report [DIR] [--with-reference]             write DIR/report/index.html
+    sslbench reproduce [--estimate]                      all experiments of both papers, in stages
     sslbench predict FILE --target COLUMN                label your own table
 
   Keys, with their defaults:

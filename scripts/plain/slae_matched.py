@@ -1,0 +1,3 @@
+from scripts.plain.sslae import train
+
+__all__ = ["train"]
