@@ -32,6 +32,11 @@ class Classifier(Method):
                 labels = np.concatenate([labels, np.full(len(problem.unlabeled), UNLABELED)])
                 estimator = deepcopy(self.unfitted)
                 _seed(estimator, problem.seed)
+                if len(problem.unlabeled):
+                    # Not at the top, since `status` and a sweep's plan need no scikit-learn.
+                    from sslbench.methods.parts.self_training import skip_the_repeated_fit
+
+                    skip_the_repeated_fit(estimator)
                 with warnings.catch_warnings():
                     # With few labels that is normal, and a forest would say it for every tree.
                     warnings.filterwarnings("ignore", "The number of unique classes is greater")

@@ -169,7 +169,8 @@ def _trends_table(trends: pd.DataFrame, covers: str) -> Table:
     return Table("metafeature_trends", "Performance Area against each metafeature", note, columns)
 
 
-def _held_out(data: MetaData, covers: str) -> tuple[Table, str]:
+def held_out_accuracies(data: MetaData) -> pd.DataFrame:
+    """In percent for each predictor, with its `gain` over guessing and that gain's interval."""
     won = data.areas > 0
     guess = pd.Series(won.mean() > 0.5, won.index)
     six = data.features[list(PAPER_SIX)]
@@ -182,22 +183,30 @@ def _held_out(data: MetaData, covers: str) -> tuple[Table, str]:
     right = pd.DataFrame(predictions).eq(won, axis=0) * 100
     gains = right.sub(right.iloc[:, 0], axis=0)
     low, high = zip(*(family_interval(gains[n], data.families) for n in gains), strict=True)
+    balanced = right.groupby(won).mean().mean()
+    columns = {"accuracy": right.mean(), "balanced": balanced, "gain": gains.mean()}
+    return pd.DataFrame(columns | {"from": low, "to": high})
+
+
+def _held_out(data: MetaData, covers: str) -> tuple[Table, str]:
+    found = held_out_accuracies(data)
     gain = "gain over guessing, with 95% interval"
     columns = [
-        Column("predictor", right),
-        Column("accuracy (%)", right.mean(), ".1f"),
-        Column("balanced (%)", right.groupby(won).mean().mean(), ".1f"),
-        Column("gain", gains.mean(), "+z.1f", gain, bold=(end > 0 for end in low)),
-        Column("from", low, "+z.1f", gain),
-        Column("to", high, "+z.1f", gain),
+        Column("predictor", found.index),
+        Column("accuracy (%)", found["accuracy"], ".1f"),
+        Column("balanced (%)", found["balanced"], ".1f"),
+        Column("gain", found["gain"], "+z.1f", gain, bold=found["from"] > 0),
+        Column("from", found["from"], "+z.1f", gain),
+        Column("to", found["to"], "+z.1f", gain),
     ]
     note = (
         f"The paper's random forest, cross-validated in {meta_model.FOLDS} folds that keep each "
         f"family together. The interval is a bootstrap over families. {covers}"
     )
-    guessed, with_six, with_ours = right.mean()
+    guessed, with_six, with_ours = found["accuracy"]
+    predicts = found["from"].max() > 0
     verdict = (
-        f"Metafeatures {'do' if max(low) > 0 else 'are not shown to'} predict the winner on "
+        f"Metafeatures {'do' if predicts else 'are not shown to'} predict the winner on "
         f"unseen families of datasets: the meta-model is right {with_six:.0f}% of the time with "
         f"the paper's six and {with_ours:.0f}% with our selection, against {guessed:.0f}% for "
         "always guessing the commoner outcome."

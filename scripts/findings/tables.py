@@ -1,0 +1,200 @@
+"""Each table is a frame of text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from sslbench.analysis.comparison import (
+    METRICS,
+    SECONDS,
+    Comparison,
+    Metric,
+    full_coverage,
+    performance_areas,
+)
+from sslbench.analysis.evidence import Evidence
+from sslbench.analysis.published import published
+from sslbench.analysis.runs import controls
+from sslbench.analysis.sections.gaps import gap, parts_of_the_lead, under_both_protocols
+from sslbench.analysis.sections.meta import held_out_accuracies, meta_data
+from sslbench.analysis.sections.studies import thesis_runs
+from sslbench.analysis.wording import budget_name, extent
+from sslbench.study.configs import Configs
+
+PAPER = METRICS["auprc_paper"]
+TEXT = ("", "Method", "Claim", "Holds", "Control", "Predictor")  # headings of left-aligned columns
+ALL_DATASETS = 88
+
+
+def signed(value: float, digits: int = 1) -> str:
+    return f"{value:+z.{digits}f}".replace("-", "−")
+
+
+def with_interval(row: pd.Series, digits: int = 1) -> str:
+    lead, low, high = (signed(value, digits) for value in row)
+    return lead if row.isna().any() else f"{lead} ({low} to {high})"
+
+
+def covers(comparison: Comparison) -> str:
+    return f"{extent(comparison.dataset_counts)} × {extent(comparison.seed_counts)}"
+
+
+def compare(evidence: Evidence, metric: Metric, *names: str) -> Comparison:
+    return Comparison(evidence.scores(column=metric.column)[list(names)], metric)
+
+
+def on_half(
+    evidence: Evidence, preset: str, *names: str, metric: Metric | None = None
+) -> Comparison:
+    listed = Configs.standalone().compose([f"experiment={preset}"]).hydra.sweeper.params.data
+    metric = metric or evidence.metric
+    scores = evidence.scores(column=metric.column)[list(names)]
+    return Comparison(scores[scores.index.isin(listed.replace(" ", "").split(","), "data")], metric)
+
+
+def printed_scores() -> pd.DataFrame:
+    """The paper's Tables 1 and 9, as budgets × methods."""
+    numbers = pd.concat([published("1"), published("9")]).query("measure == 'auprc'")
+    return numbers.pivot_table("value", "budget", "method", sort=False)
+
+
+def _table(heading: str, rows: Mapping[str, Mapping[Any, str]]) -> pd.DataFrame:
+    frame = pd.DataFrame.from_dict(rows, orient="index").loc[list(rows)]
+    frame = frame.rename(columns=lambda key: key if isinstance(key, str) else budget_name(key))
+    return frame.rename_axis(heading).reset_index()
+
+
+def _leads(comparison: Comparison, method: str, rival: str, digits: int = 1) -> dict:
+    leads = gap(comparison, method, rival)
+    return {budget: with_interval(row, digits) for budget, row in leads.iterrows()}
+
+
+def agreement(evidence: Evidence) -> pd.DataFrame:
+    rows = {}
+    for name, theirs in printed_scores().items():
+        ours = compare(evidence, PAPER, name)
+        if len(ours.datasets) == ALL_DATASETS:
+            means = 100 * ours.means[name]
+            cells = {budget: f"{mean:.1f} ({theirs[budget]:.1f})" for budget, mean in means.items()}
+            widest = (means - theirs).abs().max()
+            rows[f"`{name}`"] = cells | {"Widest gap": f"{widest:.1f}", "Runs": covers(ours)}
+    return _table("Method", rows)
+
+
+def agreement_on_the_sample(evidence: Evidence) -> pd.DataFrame:
+    rows, printed = {}, printed_scores()
+    for name in printed.columns.drop("sslae"):
+        pair = compare(evidence, PAPER, name, "sslae")
+        if len(pair.datasets) < ALL_DATASETS:
+            cells: dict[str, str] = {}
+            for budget, ours in _leads(pair, name, "sslae").items():
+                theirs = printed.loc[budget, name] - printed.loc[budget, "sslae"]
+                cells |= {f"Ours at {budget:.0f}": ours, f"Paper at {budget:.0f}": signed(theirs)}
+            rows[f"`{name}`"] = cells | {"Runs": covers(pair)}
+    return _table("Method", rows)
+
+
+def lead_of_sslae(evidence: Evidence) -> pd.DataFrame:
+    parts = parts_of_the_lead(evidence.compare("sslae", "slae_matched", "slae"))
+    return _table("", {name: part.apply(with_interval, axis=1) for name, part in parts.items()})
+
+
+def unlabeled_rows(evidence: Evidence) -> pd.DataFrame:
+    rows = {}
+    for name, control in sorted(controls(evidence.methods).items()):
+        if control in evidence.scores():
+            pair = evidence.compare(name, control)
+            leads = _leads(pair, name, control)
+            cells: dict[Any, str] = {budget: leads[budget] for budget in (50, 500)}
+            rows[f"`{name}`"] = {"Control": f"`{control}`"} | cells | {"Runs": covers(pair)}
+    return _table("Method", rows)
+
+
+def validation_labels(evidence: Evidence) -> pd.DataFrame:
+    rows = {
+        f"`{name}`": _leads(both, "paper", "strict") | {"Runs": covers(both)}
+        for name, both in under_both_protocols(evidence).items()
+    }
+    return _table("Method", rows)
+
+
+def meta_model(evidence: Evidence) -> pd.DataFrame:
+    areas = performance_areas(evidence.scores(column=PAPER.column), "sslae", "slae", PAPER)
+    found = held_out_accuracies(meta_data(evidence, areas))
+    rows = {
+        name: {
+            "Right (%)": f"{row['accuracy']:.0f}",
+            "Gain over guessing": with_interval(row[["gain", "from", "to"]], 0),
+        }
+        for name, row in found.iterrows()
+    }
+    return _table("Predictor", rows)
+
+
+def ranking(evidence: Evidence) -> pd.DataFrame:
+    names = [name for name in full_coverage(evidence.ranked) if "[" not in name]
+    held_out = on_half(evidence, "held_out_half", *names)
+    seconds = on_half(evidence, "held_out_half", *names, metric=SECONDS).means.mean()
+    rows = {
+        f"`{name}`": {budget: f"{100 * mean:.1f}" for budget, mean in held_out.means[name].items()}
+        | {"Mean rank": f"{held_out.mean_ranks[name].mean():.1f}"}
+        | {"Seconds a fit": f"{seconds[name]:.2f}"}
+        for name in held_out.methods
+    }
+    return _table("Method", rows)
+
+
+def blend(evidence: Evidence) -> pd.DataFrame:
+    def half(preset: str, rival: str, metric: Metric | None = None) -> Comparison:
+        return on_half(evidence, preset, "blend", rival, metric=metric)
+
+    twin = half("held_out_half", "blend_supervised")
+    trailing = (twin.cells["blend_supervised"] - twin.cells["blend"] > 0.02).groupby("budget").sum()
+    losses = half("held_out_half", "catboost", METRICS["log_loss"]).means
+    seconds = half("held_out_half", "catboost", SECONDS).means
+
+    def both(means: pd.DataFrame) -> pd.Series:
+        return means.apply(lambda row: f"{row['blend']:.2f} ({row['catboost']:.2f})", axis=1)
+
+    rows = {
+        "Lead over `catboost`": _leads(half("held_out_half", "catboost"), "blend", "catboost"),
+        "Lead over `blend_supervised`": _leads(twin, "blend", "blend_supervised"),
+        "Datasets on which it trails that by over 2": trailing.astype(str),
+        "Log loss (CatBoost's)": both(losses),
+        "Seconds a fit (CatBoost's)": both(seconds),
+        "On the design half: lead over `catboost`": _leads(
+            half("design_half", "catboost"), "blend", "catboost"
+        ),
+    }
+    return _table("", {name: dict(cells.items()) for name, cells in rows.items()})
+
+
+def thesis_accuracies(evidence: Evidence) -> pd.DataFrame:
+    """Ours and the thesis's in percent, by method, ablation and dataset."""
+    numbers = pd.concat(published(table, "thesis") for table in ("2", "figure 3"))
+    theirs = numbers.set_index(["method", "variant", "data"])["value"]
+    ours = thesis_runs(evidence).groupby(["method", "ablation", "data"])["accuracy"].mean() * 100
+    return pd.DataFrame({"ours": ours.rename_axis(theirs.index.names), "theirs": theirs})
+
+
+def thesis(evidence: Evidence) -> pd.DataFrame:
+    rows: dict[str, dict] = {}
+    for (method, ablation, data), (ours, theirs) in thesis_accuracies(evidence).iterrows():
+        name = f"`{method}`" + f", {ablation.replace('lambda', 'λ')}" * bool(ablation)
+        cell = "–" if pd.isna(ours) else f"{ours:.2f}"
+        rows.setdefault(name, {})[f"`{data}`"] = cell + f" ({theirs:.2f})" * pd.notna(theirs)
+    return _table("Method", rows)
+
+
+TABLES = (
+    agreement,
+    agreement_on_the_sample,
+    lead_of_sslae,
+    unlabeled_rows,
+    validation_labels,
+    meta_model,
+    ranking,
+    blend,
+    thesis,
+)
