@@ -28,6 +28,7 @@ reproduce: install
 
 benchmark: install
 	$(BIN)/python -m scripts.benchmark
+	$(BIN)/python -m scripts.benchmark_arithmetic
 	$(BIN)/python -m scripts.benchmark_interfaces
 
 test: install

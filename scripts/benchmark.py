@@ -66,11 +66,15 @@ def alone(method: Method, problem: Problem, _steps: int) -> int:
     return sum(fit.steps for fit in method.fit([problem]))
 
 
+def grid_of(spec: MethodSpec, data: str, seeds: int) -> list[Problem]:
+    table = load_dataset(data)
+    splits = [split(table, Protocol(), b, seed) for seed in range(seeds) for b in BUDGETS]
+    return [problem for problem, _ in pose(table, splits, spec.needs)]
+
+
 def time_network(spec: MethodSpec, plain: Plain, data: str, seeds: int, steps: int) -> list[Timing]:
     """The whole grid, and then one run of 200 labels."""
-    method, table = spec.build(), load_dataset(data)
-    splits = [split(table, Protocol(), b, seed) for seed in range(seeds) for b in BUDGETS]
-    problems = [problem for problem, _ in pose(table, splits, spec.needs)]
+    method, problems = spec.build(), grid_of(spec, data, seeds)
     # The cost of a plain step depends on the budget, through the share of validation.
     per_step = {}
     for problem in problems[: len(BUDGETS)]:

@@ -19,8 +19,8 @@ from sslbench.analysis.runs import controls
 from sslbench.analysis.sections.gaps import gap, parts_of_the_lead, under_both_protocols
 from sslbench.analysis.sections.meta import held_out_accuracies, meta_data
 from sslbench.analysis.sections.studies import thesis_runs
-from sslbench.analysis.wording import budget_name, extent
 from sslbench.study.configs import Configs
+from sslbench.wording import budget_name, extent
 
 PAPER = METRICS["auprc_paper"]
 TEXT = ("", "Method", "Claim", "Holds", "Control", "Predictor")  # headings of left-aligned columns

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sslbench.analysis.wording import budget_name, count_range, listing
+from sslbench.wording import budget_name, count_range, listing
 
 RUN = ["data", "budget", "seed"]
 CELL = ["data", "budget"]

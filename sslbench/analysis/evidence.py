@@ -12,8 +12,8 @@ from sslbench.analysis.datasets import Datasets
 from sslbench.analysis.document import Advice
 from sslbench.analysis.reference import join
 from sslbench.analysis.runs import current, named, reconstruction_weights, tuned_names
-from sslbench.analysis.wording import count, listing
 from sslbench.errors import UserError, suggestion
+from sslbench.wording import count, listing
 
 
 class Evidence:

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from sslbench.analysis.wording import count
 from sslbench.paths import CONF_DIR
 from sslbench.study import job
 from sslbench.study.configs import Configs
+from sslbench.wording import count
 
 OUTSIDE_THE_METHOD = ("protocol.", "tuning.")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sslbench.cli.console import method_label, say, show_table
-from sslbench.data.files.text import counted, listed, printable, shown
+from sslbench.data.files.text import listed, printable, shown
 from sslbench.data.table import UNLABELED, Table
 from sslbench.study.configs import Configs
 from sslbench.study.cross_validation import Share
@@ -14,6 +14,7 @@ from sslbench.study.job import changes
 from sslbench.study.labeling import spare_rows
 from sslbench.study.method_spec import MethodSpec
 from sslbench.study.prediction import CONFIDENCE, Prediction
+from sslbench.wording import count
 
 
 def show_reading(account: Sequence[str], table: Table, method: MethodSpec, seed: int) -> None:
@@ -32,7 +33,7 @@ def show_quality(prediction: Prediction, classes: Sequence[str]) -> None:
     if held_out is None:
         say("No class has two labelled rows, so the predictions cannot be checked.\n")
         return
-    say(f"Cross-validated on {counted(len(held_out.rows), 'labelled row')}, with 95% intervals:\n")
+    say(f"Cross-validated on {count(len(held_out.rows), 'labelled row')}, with 95% intervals:\n")
     rows = [
         [printable(name), _share(held_out.precision(label)), _share(held_out.recall(label))]
         for label, name in enumerate(classes)
@@ -95,7 +96,7 @@ def show_output(
     say(f"\nWrote {printable(str(path))} with the new columns {listed(added, 8)}.")
     if len(fresh):
         counts = zip(table.classes, np.bincount(fresh, minlength=len(table.classes)), strict=True)
-        sizes = ", ".join(f"{shown(name)} ({count:,})" for name, count in counts)
+        sizes = ", ".join(f"{shown(name)} ({size:,})" for name, size in counts)
         say(f"  Predicted for the {'unlabelled' if same_file else 'new'} rows: {sizes}")
     if same_file and prediction.held_out is not None:
         say("  A labelled row shows what the model predicts without seeing that row's label.")

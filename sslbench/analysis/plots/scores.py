@@ -24,7 +24,7 @@ from sslbench.analysis.plots.style import (
     Point,
 )
 from sslbench.analysis.statistics import cliques
-from sslbench.analysis.wording import budget_name
+from sslbench.wording import budget_name
 
 DATASETS_ON_A_PAGE = 24
 Looks = Mapping[str, tuple[str, str]]

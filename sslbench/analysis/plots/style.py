@@ -11,14 +11,12 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from scipy.optimize import isotonic_regression
 
-from sslbench.analysis.wording import budget_name
+from sslbench.wording import budget_name
 
 INK, GREY, FAINT = "#1c2330", "#6b7482", "#d3d8e0"
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-BLUE, VERMILLION, GREEN, PURPLE, ORANGE, SKY = COLORS = (
-    *("#0072b2", "#d55e00", "#009e73"),
-    *("#cc79a7", "#e69f00", "#56b4e9"),
-)
+BLUE, VERMILLION, ORANGE = "#0072b2", "#d55e00", "#e69f00"
+COLORS = (BLUE, VERMILLION, "#009e73", "#cc79a7", ORANGE, "#56b4e9")
 MARKERS = "os^DvP"
 LINE = 0.17  # inches that a line of text needs
 STYLE: dict[Any, Any] = {

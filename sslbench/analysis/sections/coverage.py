@@ -2,7 +2,7 @@
 
 from sslbench.analysis.document import Column, Section, Table
 from sslbench.analysis.evidence import Evidence
-from sslbench.analysis.wording import count, listing
+from sslbench.wording import count, listing
 
 STATUSES = ("ok", "failed", "skipped")
 LONGEST_ERROR = 200

@@ -9,7 +9,7 @@ from sslbench.analysis.document import Column, DatasetPicker, Plot, Section, Tab
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.plots import scores as plots
 from sslbench.analysis.sections.ranking import rank_column, score_columns
-from sslbench.analysis.wording import budget_name, count, extent, listing
+from sslbench.wording import budget_name, count, extent, listing
 
 
 def datasets(evidence: Evidence) -> Section:

@@ -14,7 +14,7 @@ from sslbench.analysis.plots import scores as plots
 from sslbench.analysis.runs import controls
 from sslbench.analysis.sections.ranking import ADD_METHODS, is_worth_quoting
 from sslbench.analysis.statistics import ROPE, Verdict, signed_rank_test, wins_ties_losses
-from sslbench.analysis.wording import (
+from sslbench.wording import (
     budget_name,
     count,
     count_range,

@@ -11,7 +11,7 @@ from sslbench.analysis.document import Column, Section, Table
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.sections.duels import coverage_columns
 from sslbench.analysis.statistics import family_interval
-from sslbench.analysis.wording import budget_name, count
+from sslbench.wording import budget_name, count
 
 FEWEST_FAMILIES = 5  # a bootstrap over fewer is far too narrow
 INTERVALS = (

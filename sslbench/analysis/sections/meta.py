@@ -13,7 +13,7 @@ from sslbench.analysis.metafeatures import PAPER_SIX
 from sslbench.analysis.plots import meta as plots
 from sslbench.analysis.published import methods_of
 from sslbench.analysis.statistics import ALPHA, family_interval
-from sslbench.analysis.wording import count, listing
+from sslbench.wording import count, listing
 
 MIN_FAMILIES = 15
 MOST_RIVALS = 10

@@ -14,8 +14,8 @@ from sslbench.analysis.published import PAPER_DATASETS, TUNING_DATASETS, publish
 from sslbench.analysis.sections.duels import Duel, coverage_columns
 from sslbench.analysis.sections.meta import meta_data
 from sslbench.analysis.sections.studies import thesis_runs
-from sslbench.analysis.wording import budget_name, count, count_range, listing
 from sslbench.data.catalog import catalog
+from sslbench.wording import budget_name, count, count_range, listing
 
 METRIC = METRICS["auprc_paper"]
 MOST = 0.9  # of the paper's datasets; with fewer, a difference mostly tells which were run

@@ -9,7 +9,7 @@ from sslbench.analysis.document import Block, Column, Plot, Section, Table, Tabs
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.plots import scores as plots
 from sslbench.analysis.statistics import ALPHA, critical_difference, friedman_p
-from sslbench.analysis.wording import budget_name, count, duration, extent, first_and_last, listing
+from sslbench.wording import budget_name, count, duration, extent, first_and_last, listing
 
 FEW_DATASETS = 10
 ADD_METHODS = "experiment=quick"

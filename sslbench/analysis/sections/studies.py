@@ -8,7 +8,7 @@ from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.runs import settings
 from sslbench.analysis.sections.duels import bayesian_table, lead_table, stage
 from sslbench.analysis.sections.ranking import is_best, rank_column, score_columns
-from sslbench.analysis.wording import budget_name, count_range, listing
+from sslbench.wording import budget_name, count_range, listing
 
 THESIS_METHOD = "learned_augment"
 THESIS_BUDGET = 0.1

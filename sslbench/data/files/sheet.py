@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from sslbench.data.files.grid import Row, frame_of, rows_without_data
-from sslbench.data.files.text import counted, require_name, shown
+from sslbench.data.files.text import require_name, shown
 from sslbench.errors import UserError
+from sslbench.wording import count
 
 
 @dataclass(eq=False)
@@ -19,16 +20,14 @@ class Sheet:
     path: Path
     header: list[str]
     cells: pd.DataFrame  # its columns get the header's names, trimmed
-    asides: dict[int, str] = field(
-        default_factory=dict
-    )  # rows that are not data, and what they are
+    asides: dict[int, str] = field(default_factory=dict)  # what each row that is not data is
     notes: list[str] = field(default_factory=list)
     separator: str | None = None  # these two are None unless it is a delimited text file
     encoding: str | None = None
 
     def __post_init__(self) -> None:
         names = [name.strip() or f"column {i}" for i, name in enumerate(self.header, 1)]
-        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        if repeated := [name for name, number in Counter(names).items() if number > 1]:
             raise UserError(
                 f"{self.path.name} has duplicate headers: more than one column is named "
                 f"{shown(repeated[0])}. Give each its own name."
@@ -43,8 +42,8 @@ class Sheet:
         sheet = cls(path, names, cells, rows_without_data(names, cells))
         if titles := [cell for row in above for cell in row if cell.strip()]:
             sheet.notes.append(f"Skipped what stands above the header: {shown(titles[0])}.")
-        for kind, count in Counter(sheet.asides.values()).items():
-            sheet.notes.append(f"Not data: {counted(count, 'row')} with {kind}.")
+        for kind, number in Counter(sheet.asides.values()).items():
+            sheet.notes.append(f"Not data: {count(number, 'row')} with {kind}.")
         return sheet
 
     @property

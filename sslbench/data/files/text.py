@@ -83,7 +83,3 @@ def shown(text: str, length: int = 50) -> str:
 def listed(names: Sequence[str], most: int = 5) -> str:
     more = f" and {len(names) - most:,} more" * (len(names) > most)
     return ", ".join(map(shown, names[:most])) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -24,9 +24,10 @@ from sslbench.data.files.formats import read_sheet
 from sslbench.data.files.options import Options
 from sslbench.data.files.own_columns import partial_outputs, whole_outputs
 from sslbench.data.files.sheet import Sheet
-from sslbench.data.files.text import MISSING_WORDS, counted, find_name, folded, listed, shown
+from sslbench.data.files.text import MISSING_WORDS, find_name, folded, listed, shown
 from sslbench.data.table import UNLABELED, Table
 from sslbench.errors import UserError
+from sslbench.wording import count
 
 # Of a column's fill rate in labelled rows. Below this in the others, a few stray cells are all.
 STRAY_SHARE = 0.02
@@ -127,14 +128,14 @@ class UserTable:
         for name, reason in self.left_out.items():
             groups[f"Left out, {reason}"].append(name)
         lines = [
-            f"{self.sheet.path.name}: {counted(len(labels), 'row')}, {counts.sum():,} labelled",
+            f"{self.sheet.path.name}: {count(len(labels), 'row')}, {counts.sum():,} labelled",
             f"Classes in {shown(self.target)}: {sizes}",
         ]
         lines += [f"{title}: {listed(names, 30)}" for title, names in groups.items()]
         for name, values in self.table.features.select_dtypes("category").items():
-            if (count := len(values.cat.categories)) > MAX_LEVELS:
+            if (number := len(values.cat.categories)) > MAX_LEVELS:
                 lines.append(
-                    f"{shown(name)} has {count:,} values; the {MAX_LEVELS} commonest count."
+                    f"{shown(name)} has {number:,} values; the {MAX_LEVELS} commonest count."
                 )
         return lines[:1] + [f"  {line}" for line in lines[1:] + self.notes]
 
@@ -161,7 +162,7 @@ class UserTable:
             place = "" if sheet is self.sheet else f"{sheet.path.name}: "
             self.notes.append(
                 f"{place}{shown(name)} holds {self.kinds[name]}. Taken as missing: "
-                f"{counted(len(lost), 'cell')} such as {shown(lost[0].as_py())}."
+                f"{count(len(lost), 'cell')} such as {shown(lost[0].as_py())}."
             )
         return len(lost)
 
@@ -194,8 +195,8 @@ def _filled_with_labels(
     # Any column may miss a row or two by chance.
     return [
         name
-        for name, count in expected.items()
-        if count > 2 and filled[name][others].sum() <= STRAY_SHARE * count
+        for name, number in expected.items()
+        if number > 2 and filled[name][others].sum() <= STRAY_SHARE * number
     ]
 
 
