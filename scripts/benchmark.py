@@ -147,7 +147,10 @@ def measure(spec: MethodSpec, given: argparse.Namespace) -> tuple[list[str], lis
     grids, singles = [], []
     for data in given.data or (SIX if spec.name in PAPER_NETWORKS else UNTUNED):
         grid, single = timings(spec, data, seeds, given.sample_steps)
-        say(f"{spec.name} on {data}: {grid.ours:.2f} s against {grid.baseline:.2f} s")
+        seconds = (
+            f"{timing.ours:.2f} s against {timing.baseline:.2f} s" for timing in (grid, single)
+        )
+        say(f"{spec.name} on {data}: {', and a single run '.join(seconds)}")
         grids.append(grid)
         singles.append(single)
     gains = [[t.baseline / t.ours for t in found] for found in (grids, singles)]

@@ -14,7 +14,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from scripts.benchmark import grid_of
 from sslbench.cli.console import show_table
 from sslbench.study.configs import Configs
-from sslbench.training.products import LARGE_STEP, fastest_products
+from sslbench.training.products import fastest_products
 
 # Method, dataset, seeds, and a schedule too short for any run to stop.
 HOT_PATHS = (
@@ -46,7 +46,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
     square = torch.randn(40, 1024, 1024)
-    with fastest_products(LARGE_STEP):
+    with fastest_products(1024**2, 1024):
         limit = gigaflops(partial(torch.bmm, square, square))
     rates = {("large products", ""): limit} | {
         path[:2]: gigaflops(train(*path)) for path in HOT_PATHS

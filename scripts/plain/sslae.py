@@ -22,7 +22,8 @@ class Module(LightningModule):
     def loss(self, x: Tensor, y: Tensor) -> Tensor:
         weight, known = self.method.reconstruction_weight, y >= 0
         latent = self.network.encoder(x)
-        loss = weight * F.smooth_l1_loss(self.network.decoder(latent), x) if weight else 0
+        reconstructs = weight or not known.any()  # at weight 0, a label-free batch is still a step
+        loss = weight * F.smooth_l1_loss(self.network.decoder(latent), x) if reconstructs else 0
         if known.any():
             loss = loss + (1 - weight) * F.cross_entropy(self.network.head(latent[known]), y[known])
         return torch.as_tensor(loss)

@@ -52,8 +52,8 @@ class NetworkModel:
     chunk_rows: int
 
     def predict_proba(self, features: np.ndarray) -> np.ndarray:
-        multiply_adds = len(features) * sum(p.numel() for p in self.network.parameters())
-        with torch.no_grad(), one_thread(), fastest_products(multiply_adds):
+        n_weights = sum(p.numel() for p in self.network.parameters())
+        with torch.no_grad(), one_thread(), fastest_products(n_weights, len(features)):
             chunks = torch.tensor(features).split(self.chunk_rows)
             logits = torch.cat([self.network(chunk) for chunk in chunks])
             # In single precision confident rows all round to 1, and their ranking is lost.

@@ -5,13 +5,15 @@ from functools import cache
 
 import torch
 
-# Multiply-adds in a step's forward pass. Below this, oneDNN's longer start costs what it saves.
-LARGE_STEP = 3_000_000
+# oneDNN starts slowly and compiles a kernel for each shape, so less work than this loses by it.
+LARGE_NETWORK = 8000  # weights of one run
+LARGE_STEP = 3_000_000  # weights × rows of all runs
 _SETTINGS = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
 
 
-def fastest_products(multiply_adds: int) -> AbstractContextManager[None]:
-    return _OneDNN() if multiply_adds >= LARGE_STEP and _onednn_pays() else nullcontext()
+def fastest_products(n_weights: int, n_rows: int) -> AbstractContextManager[None]:
+    is_large = n_weights >= LARGE_NETWORK and n_weights * n_rows >= LARGE_STEP
+    return _OneDNN() if is_large and _onednn_pays() else nullcontext()
 
 
 class _OneDNN(AbstractContextManager[None]):

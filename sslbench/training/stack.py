@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 
 import numpy as np
@@ -87,7 +88,7 @@ class Stack:
             self.network.train()
         rate = self.stage.optimizer.learning_rate * self.stage.learning_rate_factor(self.epoch)
         for step in self.steps:
-            with fastest_products(self._multiply_adds(step)):
+            with self._products_for(step):
                 self._train_step(step, rate)
         if self.stage.patience is not None or self.stage.keep_best:
             self._validate()
@@ -120,7 +121,7 @@ class Stack:
         improved = np.ones(len(self.runs), bool)
         for step in self.feed.validation_steps():
             runs = slice(*step.span)
-            with fastest_products(self._multiply_adds(step)):
+            with self._products_for(step):
                 losses = measure(self.network, self._bind(step, self.outcome.view(step.span)))
             improved[runs] = losses.cpu().numpy() < self.best_loss[runs]
             self.best_loss[runs] = np.fmin(self.best_loss[runs], losses.cpu().numpy())
@@ -129,10 +130,9 @@ class Stack:
             # A run that has never had a finite loss keeps its broken weights, and so fails.
             self.best.take_from(self.outcome, self._index(improved | np.isinf(self.best_loss)))
 
-    def _multiply_adds(self, step: Step) -> int:
-        """Roughly: every weight meets every row once."""
+    def _products_for(self, step: Step) -> AbstractContextManager[None]:
         n_rows = step.rows.numel() + (0 if step.unlabeled is None else step.unlabeled.numel())
-        return 0 if self.stage.amplifies_rounding else n_rows * self.n_weights
+        return fastest_products(self.n_weights, 0 if self.stage.amplifies_rounding else n_rows)
 
     def _bind(self, step: Step, tensors: dict[str, Tensor]) -> Batch:
         """Point the networks at the step's runs, and gather their batch."""
