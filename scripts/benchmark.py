@@ -9,6 +9,7 @@ scoring. Any other method's whole job is set against the time inside its `fit` a
 """
 
 import argparse
+import gc
 import os
 import time
 import warnings
@@ -83,6 +84,7 @@ def time_network(spec: MethodSpec, plain: Plain, data: str, seeds: int, steps: i
         per_step[len(problem.labeled)] = (time.process_time() - started) / taken
     timings = []
     for chosen in (problems, [problems[BUDGETS.index(200)]]):
+        gc.collect()  # else the baseline's garbage is cleared on our time
         started = time.process_time()
         fits = [(fit.steps, per_step[len(fit.problem.labeled)]) for fit in method.fit(chosen)]
         ours = time.process_time() - started
