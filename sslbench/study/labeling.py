@@ -1,8 +1,9 @@
 """Fits a method to a table's own labels, in order to label other rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,12 +26,14 @@ class Labeler:
     encoder: Encoder
     fit: Fit
 
-    def predict_proba(self, rows: pd.DataFrame) -> np.ndarray:
+    def predict_proba(self, rows: pd.DataFrame, threads: int = 1) -> np.ndarray:
         step = max(1, PREDICTION_CELLS // self.fit.problem.width)
-        chunks = [
-            checked_probabilities(self.fit, self.encoder.transform(rows.iloc[start : start + step]))
-            for start in range(0, len(rows), step)
-        ]
+
+        def chunk(start: int) -> np.ndarray:
+            features = self.encoder.transform(rows.iloc[start : start + step])
+            return checked_probabilities(self.fit, features)
+
+        chunks = _mapped(chunk, range(0, len(rows), step), threads)
         return np.concatenate([np.empty((0, self.fit.problem.n_classes)), *chunks])
 
 
@@ -64,10 +67,16 @@ def _fit_all(method: MethodSpec, problems: list[Problem], threads: int) -> list[
     # Networks are faster in one stack, and share torch's global generator.
     if threads == 1 or method.is_neural:
         return list(method.build().fit(problems))
-    built = [method.build() for _ in problems]
+    pairs = [(method.build(), problem) for problem in problems]
+    return _mapped(lambda pair: next(pair[0].fit([pair[1]])), pairs, threads)
+
+
+def _mapped(function: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
+    if threads == 1:
+        return list(map(function, items))
     pool = ThreadPoolExecutor(threads)
     try:
-        return list(pool.map(lambda one, problem: next(one.fit([problem])), built, problems))
+        return list(pool.map(function, items))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

@@ -13,6 +13,7 @@ from sslbench.study.labeling import Labeler, fit_labelers
 from sslbench.study.method_spec import MethodSpec
 from sslbench.study.resemblance import differing, sample_of
 
+MOST_CHUNKS = 8  # predicted at once, which bounds the memory
 CONFIDENCE = "\0confidence"  # stands for the model's confidence among the names of columns
 
 
@@ -35,7 +36,10 @@ def predict(
     threads = joblib.cpu_count()
     folds = folds_of(table.labels, N_FOLDS, seed)
     final, *models = fit_labelers(table, method, [np.arange(0), *folds], seed, threads)
-    probabilities = final.predict_proba(table.features if new_rows is None else new_rows)
+    # Only of our own models is it known that threads can share one.
+    shareable = method.is_built_in and not method.is_neural
+    rows = table.features if new_rows is None else new_rows
+    probabilities = final.predict_proba(rows, min(threads, MOST_CHUNKS) if shareable else 1)
     if not folds:
         return Prediction(probabilities)
 

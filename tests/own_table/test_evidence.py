@@ -13,7 +13,7 @@ from sslbench.study.cross_validation import HeldOut, Share
 from sslbench.study.method_spec import MethodSpec
 from sslbench.study.prediction import CONFIDENCE, predict
 from sslbench.study.resemblance import differing
-from tests.tables import table_of
+from tests.tables import learnable, table_of
 
 
 def method_of(target, **settings):
@@ -108,3 +108,11 @@ def test_a_long_table_trains_on_a_sample_and_is_predicted_in_chunks(monkeypatch)
     [model] = labeling.fit_labelers(table, spreading, [np.arange(0)], seed=0)
     assert len(model.fit.model.estimator.X_) == 50 + 100
     assert (model.predict_proba(table.features).argmax(1) == (x[:, 0] > 0)).mean() > 0.9
+
+
+def test_chunks_predicted_by_threads_come_back_in_order(configs, monkeypatch):
+    table = learnable(200)
+    [model] = labeling.fit_labelers(table, configs.method("blend"), [np.arange(150)], seed=0)
+    whole = model.predict_proba(table.features)
+    monkeypatch.setattr(labeling, "PREDICTION_CELLS", 300)
+    np.testing.assert_allclose(model.predict_proba(table.features, threads=3), whole, atol=1e-9)
