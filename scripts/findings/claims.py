@@ -16,9 +16,9 @@ from scripts.findings.tables import (
 from sslbench.analysis import meta_model
 from sslbench.analysis.comparison import Comparison, performance_areas
 from sslbench.analysis.evidence import Evidence
+from sslbench.analysis.meta_data import meta_data
 from sslbench.analysis.published import PAPER_DATASETS, methods_of, published
 from sslbench.analysis.sections.gaps import gap
-from sslbench.analysis.sections.meta import meta_data
 from sslbench.analysis.statistics import ALPHA, ROPE
 
 Claim = tuple[str, str, str, str, str]

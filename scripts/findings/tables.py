@@ -14,10 +14,10 @@ from sslbench.analysis.comparison import (
     performance_areas,
 )
 from sslbench.analysis.evidence import Evidence
+from sslbench.analysis.meta_data import held_out_accuracies, meta_data
 from sslbench.analysis.published import published
 from sslbench.analysis.runs import controls
 from sslbench.analysis.sections.gaps import gap, parts_of_the_lead, under_both_protocols
-from sslbench.analysis.sections.meta import held_out_accuracies, meta_data
 from sslbench.analysis.sections.studies import thesis_runs
 from sslbench.study.configs import Configs
 from sslbench.wording import budget_name, extent

@@ -1,51 +1,25 @@
 """When does it work? The meta-analysis of one pair of methods, and whether it predicts."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from sslbench.analysis import meta_model
 from sslbench.analysis.comparison import full_coverage, performance_areas
-from sslbench.analysis.datasets import families
 from sslbench.analysis.document import Advice, Block, Column, Plot, Section, Table, Tabs
 from sslbench.analysis.evidence import Evidence
+from sslbench.analysis.meta_data import (
+    MIN_FAMILIES,
+    MetaData,
+    held_out_accuracies,
+    is_enough,
+    meta_data,
+)
 from sslbench.analysis.metafeatures import PAPER_SIX
 from sslbench.analysis.plots import meta as plots
 from sslbench.analysis.published import methods_of
-from sslbench.analysis.statistics import ALPHA, family_interval
+from sslbench.analysis.statistics import ALPHA
 from sslbench.wording import count, listing
 
-MIN_FAMILIES = 15
 MOST_RIVALS = 10
-
-
-@dataclass
-class MetaData:
-    """Metafeatures and Performance Areas of the same datasets."""
-
-    features: pd.DataFrame
-    areas: pd.Series
-
-    def __bool__(self) -> bool:
-        return is_enough(self.areas) and self.wins.iloc[:, 0].nunique() > 1
-
-    @property
-    def wins(self) -> pd.DataFrame:
-        return (self.areas > 0).to_frame()
-
-    @property
-    def families(self) -> pd.Series:
-        return families(self.areas.index)
-
-
-def is_enough(areas: pd.Series | pd.DataFrame) -> bool:
-    return families(areas.index).nunique() >= MIN_FAMILIES
-
-
-def meta_data(evidence: Evidence, areas: pd.Series) -> MetaData:
-    """Metafeatures take seconds for each dataset, so they are measured only if they can be used."""
-    features = evidence.datasets.metafeatures(areas.index if is_enough(areas) else [])
-    return MetaData(features, areas[features.index])
 
 
 def when_it_works(evidence: Evidence) -> Section:
@@ -167,25 +141,6 @@ def _trends_table(trends: pd.DataFrame, covers: str) -> Table:
         f"counts each family once and is adjusted by Holm's method for all rows. {covers}"
     )
     return Table("metafeature_trends", "Performance Area against each metafeature", note, columns)
-
-
-def held_out_accuracies(data: MetaData) -> pd.DataFrame:
-    """In percent for each predictor, with its `gain` over guessing and that gain's interval."""
-    won = data.areas > 0
-    guess = pd.Series(won.mean() > 0.5, won.index)
-    six = data.features[list(PAPER_SIX)]
-    ours = "our selection, made anew in each fold"
-    predictions = {
-        "always the commoner outcome": guess,
-        "the paper's six": meta_model.held_out_predictions(six, won, data.families, False),
-        ours: meta_model.held_out_predictions(data.features, won, data.families, True),
-    }
-    right = pd.DataFrame(predictions).eq(won, axis=0) * 100
-    gains = right.sub(right.iloc[:, 0], axis=0)
-    low, high = zip(*(family_interval(gains[n], data.families) for n in gains), strict=True)
-    balanced = right.groupby(won).mean().mean()
-    columns = {"accuracy": right.mean(), "balanced": balanced, "gain": gains.mean()}
-    return pd.DataFrame(columns | {"from": low, "to": high})
 
 
 def _held_out(data: MetaData, covers: str) -> tuple[Table, str]:

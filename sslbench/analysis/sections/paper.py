@@ -9,10 +9,10 @@ from sslbench.analysis import meta_model
 from sslbench.analysis.comparison import METRICS, Comparison, performance_areas
 from sslbench.analysis.document import Block, Column, Section, Table, Tabs
 from sslbench.analysis.evidence import Evidence
+from sslbench.analysis.meta_data import meta_data
 from sslbench.analysis.metafeatures import PAPER_SIX
 from sslbench.analysis.published import PAPER_DATASETS, TUNING_DATASETS, published
 from sslbench.analysis.sections.duels import Duel, coverage_columns
-from sslbench.analysis.sections.meta import meta_data
 from sslbench.analysis.sections.studies import thesis_runs
 from sslbench.data.catalog import catalog
 from sslbench.wording import budget_name, count, count_range, listing
