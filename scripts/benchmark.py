@@ -43,7 +43,7 @@ BUDGETS = (50, 100, 200, 350, 500)
 STUDY_RUNS = 88 * 50
 PAPER_NETWORKS = methods_of("1")
 SIX = ("abalone", "car", "spambase", "satimage", "magictelescope", "mfeat_factors")
-UNTUNED = ("german", "house_16h", "splice")  # small, long and wide; no code was tuned on them
+THREE = ("german", "house_16h", "splice")  # small, long and wide
 
 # Upper limits, for both sides, on the schedules that would take hours. `--full` lifts them.
 SHORT = {"epochs": 4, "pretraining_epochs": 1, "steps": 80}
@@ -147,7 +147,7 @@ def measure(spec: MethodSpec, given: argparse.Namespace) -> tuple[list[str], lis
     brief = spec.changed({key: 1 for key in SHORT if spec.config.get(key)})
     timings(brief, "contraceptive", 1, 1)
     grids, singles = [], []
-    for data in given.data or (SIX if spec.name in PAPER_NETWORKS else UNTUNED):
+    for data in given.data or (SIX if spec.name in PAPER_NETWORKS else THREE):
         grid, single = timings(spec, data, seeds, given.sample_steps)
         seconds = (
             f"{timing.ours:.2f} s against {timing.baseline:.2f} s" for timing in (grid, single)
