@@ -5,6 +5,7 @@ BIN := .venv/bin
 SEEDS =
 DATA =
 METHODS =
+EXPERIMENTS =
 LAUNCHER =
 
 .PHONY: install quick reproduce benchmark test
@@ -24,7 +25,8 @@ quick: install
 
 reproduce: install
 	$(BIN)/python -m sslbench reproduce $(if $(SEEDS),--seeds '$(SEEDS)') \
-		--data '$(DATA)' --methods '$(METHODS)' --launcher '$(LAUNCHER)'
+		--data '$(DATA)' --methods '$(METHODS)' --experiments '$(EXPERIMENTS)' \
+		--launcher '$(LAUNCHER)'
 
 benchmark: install
 	$(BIN)/python -m scripts.benchmark

@@ -14,9 +14,10 @@ from sslbench.data.catalog import catalog
 from sslbench.errors import UserError
 from sslbench.paths import REFERENCE_DIR
 from sslbench.study.configs import Configs
-from sslbench.study.stages import Costs, Stage, stages, still_to_do
+from sslbench.study.stages import EXPERIMENTS, Costs, Stage, stages, still_to_do
 from sslbench.study.store import Store
 from sslbench.study.sweep.placement import local_workers
+from sslbench.wording import count
 
 
 def main(arguments: list[str]) -> int:
@@ -28,7 +29,7 @@ def main(arguments: list[str]) -> int:
     configs.compose(launcher)  # a typo shows before any download
 
     costs = Costs(configs, Store(REFERENCE_DIR).read())
-    ordered = stages(configs, given.seeds, given.data, given.methods)
+    ordered = stages(configs, given.seeds, given.data, given.methods, given.experiments)
     ordered.sort(key=lambda stage: sum(map(costs.of, stage.jobs)))
     _show_costs(ordered, costs, store)
     if given.estimate:
@@ -77,7 +78,7 @@ def _show_costs(ordered: Sequence[Stage], costs: Costs, store: Store) -> None:
     rows.append(("    all", sum(row[1] for row in rows), sum(row[2] for row in rows)))
     say("Rough costs on this computer. Run the command again at any time to go on.\n")
     show_table(
-        ["stage", "runs to do", "on one core", f"on {workers} workers"],
+        ["stage", "runs to do", "on one core", f"on {count(workers, 'worker')}"],
         ([title, f"{n:,}", _span(seconds), _span(seconds / workers)] for title, n, seconds in rows),
     )
 
@@ -102,6 +103,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--seeds", metavar="N", type=int, help="only the first N seeds")
     add("--data", metavar="A,B", type=_names, default=[], help="only these datasets")
     add("--methods", metavar="A,B", type=_names, default=[], help="only these methods")
+    among = f"only these of {', '.join(EXPERIMENTS)}"
+    add("--experiments", metavar="A,B", type=_names, default=[], help=among)
     add("--launcher", metavar="NAME", help="such as 'slurm hydra.launcher.partition=cpu'")
     add("--estimate", action="store_true", help="say what the stages would cost, and stop")
     return parser

@@ -23,6 +23,7 @@ from sslbench.study.sweep.grid import expand
 from sslbench.study.sweep.placement import local_workers, spread
 from sslbench.study.sweep.queue import Queue, Ticket
 from sslbench.study.sweep.supervisor import serve
+from sslbench.wording import count
 
 SLURM_ARRAY_LIMIT = 1000  # Slurm's default MaxArraySize is 1,001
 
@@ -85,7 +86,8 @@ def _compute(
     )
     # Launchers compose each worker's config, and make the folders that it names.
     overrides = [a for a in arguments if a.startswith(("results_dir=", "experiment="))]
-    say(f"Computing {plan.n_pending:,} runs in {len(jobs):,} jobs on {n_workers} workers.")
+    amount = f"{count(plan.n_pending, 'run')} in {count(len(jobs), 'job')}"
+    say(f"Computing {amount} on {count(n_workers, 'worker')}.")
     with _watching(queue, plan):
         try:
             returns = launcher.launch([overrides] * n_workers, initial_job_idx=0)

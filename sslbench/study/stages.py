@@ -16,24 +16,27 @@ from sslbench.study.store import KEY
 from sslbench.study.sweep.grid import expand
 
 STUDY = "experiment=study method="
-STAGES = {
-    "SSLAE, its twins and the quick trees": STUDY
-    + "sslae,slae,slae_matched,random_forest,xgboost,lightgbm",
-    "the strict protocol": STUDY + "sslae,slae,slae_matched,mlp protocol=strict",
-    "blend": STUDY + "blend,blend_supervised",
-    "the λ study": "experiment=lambda",
-    "CatBoost": STUDY + "catboost",
-    "self-training of the quick trees": STUDY
-    + "random_forest_self_training,xgboost_self_training,lightgbm_self_training",
-    "VIME and TabNet": STUDY + "vime_self,vime_semi,tabnet,tabnet_self",
-    "the wider field": STUDY
-    + "scarf,subtab,mean_teacher,ict,vat,mixmatch,fixmatch,label_spreading",
-    "the thesis's experiment": "experiment=thesis",
-    "the thesis's methods on the study's data": STUDY
-    + "learned_augment,mlp,logistic_regression,manifold_mixup,autoencoder,contrastive_mixup",
-    "the transformers": STUDY + "tab_transformer,ft_transformer",
-    "CatBoost's self-training": STUDY + "catboost_self_training",
-    "the tuning study": "experiment=tuning",
+# The stages of each experiment, as their titles and overrides.
+EXPERIMENTS = {
+    "study": {
+        "SSLAE, its twins and the quick trees": STUDY
+        + "sslae,slae,slae_matched,random_forest,xgboost,lightgbm",
+        "blend": STUDY + "blend,blend_supervised",
+        "CatBoost": STUDY + "catboost",
+        "self-training of the quick trees": STUDY
+        + "random_forest_self_training,xgboost_self_training,lightgbm_self_training",
+        "VIME and TabNet": STUDY + "vime_self,vime_semi,tabnet,tabnet_self",
+        "the wider field": STUDY
+        + "scarf,subtab,mean_teacher,ict,vat,mixmatch,fixmatch,label_spreading",
+        "the thesis's methods on the study's data": STUDY
+        + "learned_augment,mlp,logistic_regression,manifold_mixup,autoencoder,contrastive_mixup",
+        "the transformers": STUDY + "tab_transformer,ft_transformer",
+        "CatBoost's self-training": STUDY + "catboost_self_training",
+    },
+    "strict": {"the strict protocol": STUDY + "sslae,slae,slae_matched,mlp protocol=strict"},
+    "lambda": {"the λ study": "experiment=lambda"},
+    "tuning": {"the tuning study": "experiment=tuning"},
+    "thesis": {"the thesis's experiment": "experiment=thesis"},
 }
 
 
@@ -59,15 +62,27 @@ class Stage:
 
 
 def stages(
-    configs: Configs, seeds: int | None, datasets: Sequence[str], methods: Sequence[str]
+    configs: Configs,
+    seeds: int | None = None,
+    datasets: Sequence[str] = (),
+    methods: Sequence[str] = (),
+    experiments: Sequence[str] = (),
 ) -> list[Stage]:
-    """Only the first `seeds` seeds, and only these datasets and methods if any are named."""
-    for group, names in (("data", datasets), ("method", methods)):
-        known = configs.loader.get_group_options(group)
+    """Only the first `seeds` seeds, and of each list only what it names, if it names any."""
+    for kind, names, known in (
+        ("data", datasets, configs.loader.get_group_options("data")),
+        ("method", methods, configs.loader.get_group_options("method")),
+        ("experiment", experiments, list(EXPERIMENTS)),
+    ):
         for name in set(names) - set(known):
-            raise UserError(f"Unknown {group} '{name}'.{suggestion(name, known)}")
+            raise UserError(f"Unknown {kind} '{name}'.{suggestion(name, known)}")
+    lines = {
+        title: line
+        for experiment in experiments or EXPERIMENTS
+        for title, line in EXPERIMENTS[experiment].items()
+    }
     found = []
-    for title, line in STAGES.items():
+    for title, line in lines.items():
         overrides = line.split()
         sweeper = configs.compose(overrides[:1]).hydra.sweeper
         jobs = [
@@ -78,7 +93,8 @@ def stages(
         ]
         found += [Stage(title, overrides, jobs)] if jobs else []
     if not found:
-        raise UserError("No experiment of the two papers has these methods on these datasets.")
+        which = f"among {', '.join(experiments)}" if experiments else "of the two papers"
+        raise UserError(f"No experiment {which} has these methods on these datasets.")
     return found
 
 

@@ -35,6 +35,15 @@ def test_the_stages_hold_all_experiments_and_each_command_just_its_own(configs):
     assert {run[1] for run in everything} == {path.stem for path in CONF_DIR.glob("method/*.yaml")}
 
 
+def test_an_experiment_can_be_had_without_the_others_that_use_its_methods(configs):
+    def runs(*experiments):
+        found = stages(configs, 1, ["car"], ["sslae"], experiments)
+        return runs_of(job for stage in found for job in stage.jobs)
+
+    assert runs("study") == {("car", "sslae", "", "paper", n, 0) for n in (50, 100, 200, 350, 500)}
+    assert runs("study") < runs("study", "tuning") < runs()
+
+
 def test_it_goes_on_without_a_broken_dataset_and_from_where_it_stopped(
     sslbench, stored, data_cache
 ):
@@ -57,6 +66,7 @@ def test_it_goes_on_without_a_broken_dataset_and_from_where_it_stopped(
     [
         (["--methods", "slea"], "Did you mean 'slae'"),
         (["--data", "carr"], "Did you mean 'car'"),
+        (["--experiments", "lamda"], "Did you mean 'lambda'"),
         (["--seeds", "0"], "1 or more"),
         (["--launcher", "slrum"], "Did you mean 'slurm'"),
         (["--data", "adult", "--methods", "catboost"], "No experiment"),
