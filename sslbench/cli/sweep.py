@@ -113,13 +113,13 @@ def _watching(queue: Queue, plan: Plan) -> Iterator[None]:
 
     def watch() -> None:
         while not over.wait(0.5):
-            count()
+            take_news()
             try:
                 plan.store.merge_if_due()
             except StoreError:
                 queue.stop()  # the last merge meets the same error and reports it
 
-    def count() -> None:
+    def take_news() -> None:
         for outcome in queue.news():
             plan.tally.add(outcome)
             bar.advance(task)
@@ -137,4 +137,4 @@ def _watching(queue: Queue, plan: Plan) -> Iterator[None]:
             over.set()
             watcher.join()
             with suppress(OSError):
-                count()
+                take_news()

@@ -4,16 +4,34 @@ import numpy as np
 import pytest
 import torch
 from sklearn import semi_supervised
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.neighbors import NearestNeighbors
 
 from sslbench.methods.label_spreading import LabelSpreading
-from sslbench.methods.parts import propagation
+from sslbench.methods.parts import neighbors
 from sslbench.methods.parts.propagation import propagate_labels
 from tests.tables import learnable, problems_of
 
 
-@pytest.mark.parametrize("block_rows", [256, 5])
-def test_propagation_solves_its_linear_system(monkeypatch, block_rows):
-    monkeypatch.setattr(propagation, "BLOCK_ROWS", block_rows)
+@pytest.mark.parametrize("cell_rows", [2, 40, 1000])  # cells smaller than `count`, and a single one
+@pytest.mark.parametrize("width", [3, 30])
+def test_a_search_by_cells_finds_the_neighbours_of_a_search_of_all_pairs(
+    monkeypatch, cell_rows, width
+):
+    monkeypatch.setattr(neighbors, "LONG_TABLE", 0)
+    monkeypatch.setattr(neighbors, "CELL_ROWS", cell_rows)
+    points = np.random.default_rng(0).normal(size=(600, width)).astype(np.float32)
+    points[80:120], points[[200, 201]] = points[:40], 0  # equal centres, and dead embeddings
+    distances, _ = NearestNeighbors(n_neighbors=4, metric="cosine").fit(points).kneighbors()
+
+    cosines, found = neighbors.nearest_neighbors(torch.from_numpy(points), 4)
+    assert cosines.numpy() == pytest.approx(1 - distances, abs=1e-5)
+    named = np.take_along_axis(cosine_similarity(points), found.numpy(), 1)
+    assert named == pytest.approx(1 - distances, abs=1e-5)
+    assert all(len({row, *others}) == 5 for row, others in enumerate(found.tolist()))
+
+
+def test_propagation_solves_its_linear_system():
     n_rows = 18  # conjugate gradients are exact once they have had a step for each row
     labels = np.array([0, 0, 0, 2, 3] + [-1] * 13)
     for seed in range(5):

@@ -1,15 +1,13 @@
 """Label propagation between the nearest neighbours of embeddings (Iscen et al., 2019)."""
 
 import numpy as np
-import torch
-import torch.nn.functional as F
 from scipy import sparse
 from scipy.sparse.linalg import cg
 from torch import Tensor
 
 from sslbench.data.table import UNLABELED
+from sslbench.methods.parts.neighbors import nearest_neighbors
 
-BLOCK_ROWS = 256  # rows whose similarities to all others exist at once
 ITERATIONS = 20
 
 
@@ -31,14 +29,8 @@ def propagate_labels(
 
 def _neighbor_graph(embeddings: Tensor, n_neighbors: int) -> sparse.csr_array:
     """Symmetric, with the cube of the cosine as an edge's weight."""
-    unit = F.normalize(embeddings, dim=1)
-    n_rows = len(unit)
-    cosines, neighbors = torch.empty(n_rows, n_neighbors), torch.empty(n_rows, n_neighbors).long()
-    for start in range(0, n_rows, BLOCK_ROWS):
-        block = slice(start, start + BLOCK_ROWS)
-        similarities = unit[block] @ unit.T
-        similarities.diagonal(start).fill_(-torch.inf)
-        cosines[block], neighbors[block] = similarities.topk(n_neighbors)
+    n_rows = len(embeddings)
+    cosines, neighbors = nearest_neighbors(embeddings, n_neighbors)
     weights = cosines.clamp(min=0).double().numpy().ravel() ** 3
     edges = np.arange(n_rows).repeat(n_neighbors), neighbors.numpy().ravel()
     graph = sparse.csr_array((weights, edges), shape=(n_rows, n_rows))
