@@ -16,7 +16,6 @@ from sslbench.analysis.comparison import (
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.meta_data import held_out_accuracies, meta_data
 from sslbench.analysis.published import published
-from sslbench.analysis.runs import controls
 from sslbench.analysis.sections.gaps import gap, parts_of_the_lead, under_both_protocols
 from sslbench.analysis.sections.studies import thesis_runs
 from sslbench.study.configs import Configs
@@ -102,12 +101,11 @@ def lead_of_sslae(evidence: Evidence) -> pd.DataFrame:
 
 def unlabeled_rows(evidence: Evidence) -> pd.DataFrame:
     rows = {}
-    for name, control in sorted(controls(evidence.methods).items()):
-        if control in evidence.scores():
-            pair = evidence.compare(name, control)
-            leads = _leads(pair, name, control)
-            cells: dict[Any, str] = {budget: leads[budget] for budget in (50, 500)}
-            rows[f"`{name}`"] = {"Control": f"`{control}`"} | cells | {"Runs": covers(pair)}
+    for name, control in sorted(evidence.controls.items()):
+        pair = evidence.compare(name, control)
+        leads = _leads(pair, name, control)
+        cells: dict[Any, str] = {budget: leads[budget] for budget in (50, 500)}
+        rows[f"`{name}`"] = {"Control": f"`{control}`"} | cells | {"Runs": covers(pair)}
     return _table("Method", rows)
 
 

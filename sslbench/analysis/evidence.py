@@ -11,8 +11,9 @@ from sslbench.analysis.comparison import RUN, Comparison, Metric, common_ground,
 from sslbench.analysis.datasets import Datasets
 from sslbench.analysis.document import Advice
 from sslbench.analysis.reference import join
-from sslbench.analysis.runs import current, named, reconstruction_weights, tuned_names
+from sslbench.analysis.runs import controls, current, named, reconstruction_weights, tuned_names
 from sslbench.errors import UserError, suggestion
+from sslbench.study.configs import Configs
 from sslbench.wording import count, listing
 
 
@@ -26,7 +27,9 @@ class Evidence:
         against: str | None = None,
         pair: tuple[str, str] | None = None,
         reference: pd.DataFrame | None = None,
+        config_dir: Path | None = None,
     ) -> None:
+        self._configs = Configs.standalone(config_dir)
         self.folder, self.metric = folder, metric
         self.has_reference = reference is not None
         runs, self.left_out, self.on_other_splits = (
@@ -93,6 +96,10 @@ class Evidence:
     @cached_property
     def tuned(self) -> dict[str, str]:
         return tuned_names(self.scored)
+
+    @cached_property
+    def controls(self) -> dict[str, str]:
+        return controls(self.methods, self._configs)
 
     @property
     def views(self) -> dict[str, Comparison]:

@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pandas as pd
 
-from sslbench.paths import CONF_DIR
 from sslbench.study import job
 from sslbench.study.configs import Configs
 from sslbench.wording import count
@@ -118,14 +117,20 @@ def tuned_names(runs: pd.DataFrame) -> dict[str, str]:
     return dict(tuned.value_counts(["method", "name"], ascending=True).index.tolist())
 
 
-def controls(methods: Iterable[str]) -> dict[str, str]:
-    """For each built-in method that has one, the name of its twin without unlabelled rows."""
-    configs, found = Configs.standalone(), {}
-    for method in {*methods} & {path.stem for path in (CONF_DIR / "method").glob("*.yaml")}:
+def controls(names: Collection[str], configs: Configs) -> dict[str, str]:
+    """Among these names, each method's twin without unlabelled rows, as its file declares it."""
+    spellings = {_without_point_zero(name): name for name in names}
+    known, found = configs.loader.get_group_options("method"), {}
+    for method in (name for name in names if name in known):
         defaults = configs.defaults("method", method)
-        control = defaults.get("control")
+        control = defaults.get("control") or ""
         if isinstance(control, dict):
             control = f"{method}[{','.join(sorted(job.changes(defaults | control, defaults)))}]"
-        if control:
-            found[method] = control
+        if twin := spellings.get(_without_point_zero(control)):
+            found[method] = twin
     return found
+
+
+def _without_point_zero(name: str) -> str:
+    """A user's method keeps a setting as it was typed: `0` where its file has `0.0`."""
+    return re.sub(r"(?<=\d)\.0(?=[,\]])", "", name)

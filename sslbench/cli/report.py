@@ -41,6 +41,12 @@ def main(arguments: list[str]) -> int:
         metavar="NAME",
         help="report on this protocol (default: the one with most runs)",
     )
+    parser.add_argument(
+        "--config-dir",
+        metavar="DIR",
+        type=Path,
+        help="a folder with your own method/NAME.yaml, to set each method against its control",
+    )
     options = parser.parse_args(arguments)
     if options.metric not in METRICS:
         raise UserError(f"Unknown metric '{options.metric}'. Choose from {', '.join(METRICS)}.")
@@ -63,6 +69,7 @@ def main(arguments: list[str]) -> int:
             options.against,
             options.pair and tuple(options.pair),
             Store(REFERENCE_DIR).read() if options.with_reference else None,
+            options.config_dir,
         )
     )
     for finding in findings:

@@ -172,3 +172,14 @@ def test_the_examples_in_the_docs_learn(sslbench, stored, name):
     assert (stored()["accuracy"] > 0.8).all()
     page = (EXAMPLES.parents[1] / "your-method.md").read_text()
     assert all(path.read_text() in page for path in EXAMPLES.glob(f"method/{name}.*"))
+
+
+def test_the_report_sets_ones_own_method_against_its_control(sslbench, stored, tmp_path):
+    own = "--config-dir", EXAMPLES
+    for change in ([], ["method.unlabeled_weight=0"]):
+        sslbench(*own, "method=noisy_student", "data=car", "budget=50", *change)
+    assert sslbench("report", *own).status == 0
+    with_rows, without = stored().sort_values("variant")["auprc_macro"]
+    table = pd.read_csv(tmp_path / "results/report/tables/unlabeled_rows.csv", index_col=0)
+    lead = table.loc["noisy_student", "lead in points: 50"]
+    assert lead == pytest.approx(100 * (with_rows - without))

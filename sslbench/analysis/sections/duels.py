@@ -11,7 +11,6 @@ from sslbench.analysis.comparison import Comparison
 from sslbench.analysis.document import Column, Plot, Section, Table, Tabs
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.plots import scores as plots
-from sslbench.analysis.runs import controls
 from sslbench.analysis.sections.ranking import ADD_METHODS, is_worth_quoting
 from sslbench.analysis.statistics import ROPE, Verdict, signed_rank_test, wins_ties_losses
 from sslbench.wording import (
@@ -191,9 +190,7 @@ def _summary(duels: Sequence[Duel], baseline: str, budget: float) -> str:
 
 def unlabeled_rows(evidence: Evidence) -> Section:
     section = Section("unlabeled", "Do the unlabelled rows help?")
-    control = controls(evidence.methods)
-    controlled = [name for name in evidence.methods if control.get(name) in evidence.methods]
-    duels = stage(evidence, [(name, control[name]) for name in controlled])
+    duels = stage(evidence, list(evidence.controls.items()))
     if not duels:
         text = "This needs a semi-supervised method beside its control, which uses labels alone."
         overrides = "method=sslae,slae_matched data=abalone,car,german"
