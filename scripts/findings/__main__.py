@@ -17,6 +17,7 @@ from sslbench.paths import REFERENCE_DIR
 from sslbench.study.store import Store
 
 DOCS = Path(__file__).parents[2] / "docs"
+PAGES = [*DOCS.glob("*.md"), REFERENCE_DIR / "README.md"]
 GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 TABLES = {table.__name__: table for table in (*claims.TABLES, *tables.TABLES)}
 DRAWN = ("blend", "catboost", "random_forest", "sslae", "slae_matched", "slae", "vime_semi")
@@ -38,7 +39,7 @@ def renewed(text: str, evidence: Evidence) -> str:
 
 def main() -> None:
     evidence = reference()
-    for page in DOCS.glob("*.md"):
+    for page in PAGES:
         page.write_text(renewed(page.read_text("utf-8"), evidence), "utf-8")
     with matplotlib.rc_context(style.STYLE):
         drawn = tables.on_half(evidence, "held_out_half", *DRAWN)

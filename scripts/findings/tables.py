@@ -19,10 +19,11 @@ from sslbench.analysis.published import published
 from sslbench.analysis.sections.gaps import gap, parts_of_the_lead, under_both_protocols
 from sslbench.analysis.sections.studies import thesis_runs
 from sslbench.study.configs import Configs
+from sslbench.study.stages import EXPERIMENTS
 from sslbench.wording import budget_name, extent
 
 PAPER = METRICS["auprc_paper"]
-TEXT = ("", "Method", "Claim", "Holds", "Control", "Predictor")  # headings of left-aligned columns
+TEXT = ("", "Method", "Claim", "Holds", "Control", "Predictor", "Experiment")  # left-aligned
 ALL_DATASETS = 88
 
 
@@ -185,7 +186,39 @@ def thesis(evidence: Evidence) -> pd.DataFrame:
     return _table("Method", rows)
 
 
+def coverage(evidence: Evidence) -> pd.DataFrame:
+    """What the reference holds. Methods with the same extent share a row."""
+    runs = evidence.scored
+    experiment = runs["protocol"].replace({"paper": "study"})
+    experiment[runs["name"].isin(evidence.lambdas.keys() - {"sslae"})] = "lambda"
+    experiment[runs["name"].isin(evidence.tuned.values())] = "tuning"
+    experiment = pd.Categorical(experiment, list(EXPERIMENTS))
+    by_method = runs.assign(Experiment=experiment).groupby(["Experiment", "method"], observed=True)
+    extents = by_method.apply(_extent).reset_index()
+    extents = extents.sort_values(["Experiment", "Runs"], ascending=[True, False], kind="stable")
+    shared = extents.groupby(
+        ["Experiment", "Datasets", "Budgets", "Seeds"], observed=True, sort=False
+    )
+    found = shared["method"].agg(lambda names: " ".join(f"`{name}`" for name in names))
+    found = found.reset_index(name="Method").astype(str)
+    found["Experiment"] = "`" + found["Experiment"] + "`"
+    return found[["Experiment", "Method", "Datasets", "Budgets", "Seeds"]]
+
+
+def _extent(runs: pd.DataFrame) -> pd.Series:
+    by_data = runs.groupby("data")
+    return pd.Series(
+        {
+            "Datasets": by_data.ngroups,
+            "Budgets": extent(by_data["budget"].nunique()),
+            "Seeds": extent(runs.groupby(["name", "data", "budget"]).size()),
+            "Runs": len(runs),
+        }
+    )
+
+
 TABLES = (
+    coverage,
     agreement,
     agreement_on_the_sample,
     lead_of_sslae,
