@@ -126,7 +126,8 @@ def controls(names: Collection[str], configs: Configs) -> dict[str, str]:
         control = defaults.get("control") or ""
         if isinstance(control, dict):
             control = f"{method}[{','.join(sorted(job.changes(defaults | control, defaults)))}]"
-        if twin := spellings.get(_without_point_zero(control)):
+        # The exact spelling comes first: to scikit-learn, `max_features=1` is not `1.0`.
+        if twin := control if control in names else spellings.get(_without_point_zero(control)):
             found[method] = twin
     return found
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from sslbench.analysis.comparison import METRICS, performance_areas
+from sslbench.analysis.runs import controls
 from sslbench.analysis.sections.datasets import datasets
 from sslbench.analysis.sections.duels import against_baseline, unlabeled_rows
 from sslbench.analysis.sections.ranking import cost, ranking
@@ -148,6 +149,12 @@ def test_a_method_meets_the_control_that_its_file_names(tmp_path):
     by_settings = runs("scarf", 0.5), runs("scarf", 0.51, variant="uses_unlabeled=false")
     table = tables_of(unlabeled_rows(evidence_of(tmp_path, *grids, *by_settings)))["unlabeled_rows"]
     assert table["lead in points: 50"].to_dict() == pytest.approx({"sslae": 2, "scarf": -1})
+
+
+def test_of_two_spellings_the_control_is_the_one_in_the_file(configs):
+    exact, other = "vat[unlabeled_weight=0.0]", "vat[unlabeled_weight=0]"
+    for names in (["vat", exact, other], ["vat", other, exact]):
+        assert controls(names, configs) == {"vat": exact}
 
 
 def test_findings_pass_over_a_method_that_has_barely_begun(tmp_path):
