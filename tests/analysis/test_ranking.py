@@ -187,4 +187,6 @@ def test_the_ranking_is_checked_without_leaks_and_with_each_family_once(tmp_path
             "all three (3)": np.mean([1, 2, 2]),
         }
     )
-    assert "y leads" in section.findings[0]
+    assert section.findings[0].startswith(
+        "Without 2 leaking datasets, and with each family counted once, y leads"
+    )

@@ -129,7 +129,9 @@ def _add_robustness(section: Section, evidence: Evidence, facts: pd.DataFrame) -
         same = before.rank().equals(after.rank())
         tau = stats.kendalltau(before, after).statistic
         order = "is the same" if same else f"has a Kendall's τ of {tau:.2f} with the headline's"
+        kinds = {"leaking dataset": leaking.sum(), "twin-heavy dataset": twinned.sum()}
+        doubtful = " and ".join(count(n, kind) for kind, n in kinds.items() if n)
+        opening = f"Without {doubtful}, and with" if doubtful else "With"
         section.findings.append(
-            f"Without {leaking.sum()} leaking and {twinned.sum()} twin-heavy datasets, and with "
-            f"each family counted once, {first} and the order {order}."
+            f"{opening} each family counted once, {first} and the order {order}."
         )
