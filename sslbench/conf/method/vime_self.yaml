@@ -3,6 +3,7 @@ revision: 1
 libraries: [torch]
 uses_unlabeled: true
 uses_validation: true
+control: {uses_unlabeled: false}  # pretrains on the labelled rows alone
 
 corruption_rate: 0.3  # p_m
 feature_weight: 2.0  # α

@@ -3,6 +3,7 @@ revision: 1
 libraries: [torch]
 uses_unlabeled: true
 uses_validation: true
+control: {uses_unlabeled: false}  # the labelled rows stand in for the unlabelled ones
 
 corruption_rate: 0.3  # p_m, of both stages
 feature_weight: 2.0  # α
