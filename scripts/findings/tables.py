@@ -190,6 +190,8 @@ def coverage(evidence: Evidence) -> pd.DataFrame:
     """What the reference holds. Methods with the same extent share a row."""
     runs = evidence.scored
     experiment = runs["protocol"].replace({"paper": "study"})
+    is_control = runs["name"].isin(evidence.controls.values())
+    experiment[is_control & (runs["variant"] != "")] = "controls"
     experiment[runs["name"].isin(evidence.lambdas.keys() - {"sslae"})] = "lambda"
     experiment[runs["name"].isin(evidence.tuned.values())] = "tuning"
     experiment = pd.Categorical(experiment, list(EXPERIMENTS))

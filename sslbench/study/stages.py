@@ -34,6 +34,13 @@ EXPERIMENTS = {
         "CatBoost's self-training": STUDY + "catboost_self_training",
     },
     "strict": {"the strict protocol": STUDY + "sslae,slae,slae_matched,mlp protocol=strict"},
+    "controls": {  # those that are no method of their own
+        "the consistency methods' controls": STUDY
+        + "mean_teacher,ict,vat,mixmatch,fixmatch method.unlabeled_weight=0.0",
+        "the other controls": STUDY
+        + "vime_self,vime_semi,scarf,subtab,label_spreading,learned_augment,contrastive_mixup"
+        + " method.uses_unlabeled=false",
+    },
     "lambda": {"the λ study": "experiment=lambda"},
     "tuning": {"the tuning study": "experiment=tuning"},
     "thesis": {"the thesis's experiment": "experiment=thesis"},

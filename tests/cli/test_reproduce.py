@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from sslbench.analysis.runs import controls
 from sslbench.paths import CONF_DIR
 from sslbench.study.configs import plain
 from sslbench.study.stages import stages
@@ -33,6 +34,15 @@ def test_the_stages_hold_all_experiments_and_each_command_just_its_own(configs):
     ]:
         assert swept(configs, [f"experiment={preset}", f"data={data}", "seed=0,1"]) <= everything
     assert {run[1] for run in everything} == {path.stem for path in CONF_DIR.glob("method/*.yaml")}
+
+
+def test_every_method_meets_its_control(configs):
+    found = stages(configs, 1, ["car"], [], ["study", "controls"])
+    variants = {job.identity[1:3] for stage in found for job in stage.jobs}
+    names = {f"{method}[{variant}]" if variant else method for method, variant in variants}
+    methods = (path.stem for path in CONF_DIR.glob("method/*.yaml"))
+    semi_supervised = {name for name in methods if configs.method(name).needs.uses_unlabeled}
+    assert controls(names, configs).keys() == semi_supervised - {"slae_matched"}
 
 
 def test_an_experiment_can_be_had_without_the_others_that_use_its_methods(configs):
