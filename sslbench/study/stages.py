@@ -112,10 +112,11 @@ class Costs:
         runs = reference[
             (reference["status"] == "ok") & ~reference["variant"].str.contains("tuned")
         ]
-        self.means = [
-            runs.groupby(["method", "protocol", "data", "budget"][:depth])["fit_seconds"].mean()
-            for depth in (4, 3, 2, 1)
-        ]
+        cell = [runs[name] for name in ("method", "protocol", "data", "budget")]
+        steps = runs["steps"].fillna(1).clip(lower=1)
+        # A busy or slower computer only adds time, so each cell is charged at its best pace.
+        seconds = steps * (runs["fit_seconds"] / steps).groupby(cell).transform("min")
+        self.means = [seconds.groupby(cell[:depth]).mean() for depth in (4, 3, 2, 1)]
         self.usual = cache(self._usual)
         self.slowness = self._measure_slowness(configs)
 

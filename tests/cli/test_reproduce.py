@@ -3,12 +3,13 @@
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from sslbench.analysis.runs import controls
 from sslbench.paths import CONF_DIR
 from sslbench.study.configs import plain
-from sslbench.study.stages import stages
+from sslbench.study.stages import Costs, stages
 from sslbench.study.sweep.grid import expand
 
 
@@ -34,6 +35,19 @@ def test_the_stages_hold_all_experiments_and_each_command_just_its_own(configs):
     ]:
         assert swept(configs, [f"experiment={preset}", f"data={data}", "seed=0,1"]) <= everything
     assert {run[1] for run in everything} == {path.stem for path in CONF_DIR.glob("method/*.yaml")}
+
+
+def test_seeds_from_a_slower_computer_add_their_steps_to_the_estimate_but_not_their_pace(configs):
+    reference = pd.DataFrame(
+        {
+            "method": ["random_forest", "random_forest", "slae", "slae"],
+            "steps": [None, None, 100, 300],
+            "fit_seconds": [0.1, 0.3, 1.0, 9.0],
+        }
+    ).assign(status="ok", variant="", protocol="paper", data="car", budget=50.0)
+    costs = Costs(configs, reference)
+    assert costs.usual("random_forest", "paper", "car", 50) == pytest.approx(0.1)
+    assert costs.usual("slae", "paper", "car", 50) == pytest.approx(2.0)
 
 
 def test_every_method_meets_its_control(configs):
