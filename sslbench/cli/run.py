@@ -20,7 +20,8 @@ def main(arguments: list[str]) -> int:
     # The same rounding as in a sweep's workers; these tables are too small to gain from threads.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them
-    sys.argv[1:] = _options_first(arguments)
+    is_sweep = "-m" in arguments or "--multirun" in arguments
+    sys.argv[1:] = _options_first([*_declared(arguments), *arguments] if is_sweep else arguments)
     try:
         _run()
     except Exception:
@@ -48,3 +49,12 @@ def _run(config: DictConfig) -> None:
 def _options_first(arguments: list[str]) -> list[str]:
     """Hydra's parser refuses an option between two overrides."""
     return sorted(arguments, key=lambda argument: "=" in argument and argument[0] != "-")
+
+
+def _declared(arguments: list[str]) -> list[str]:
+    """Hydra first tries a sweep's settings on the default method, which may lack them.
+
+    The grid keeps only the last override of a key, so each swept method still checks its own.
+    """
+    keys = (argument.partition("=") for argument in arguments)
+    return [f"++{key}=null" for key, _, value in keys if key.startswith("method.") and value]

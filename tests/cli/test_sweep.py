@@ -47,6 +47,16 @@ def test_a_sweep_gives_the_scores_of_the_list_form(sslbench, stored, tmp_path, l
     pd.testing.assert_frame_equal(scores(stored("swept")), scores(stored()))
 
 
+def test_a_setting_is_judged_by_the_swept_methods_and_not_by_the_default_one(sslbench, stored):
+    job = "data=car", "budget=50", "method.unlabeled_weight=0.0", "method.steps=10"
+    assert sslbench("-m", "method=vat,ict", *job, "hydra.launcher.n_jobs=1").status == 0
+    assert stored()["variant"].tolist() == ["steps=10,unlabeled_weight=0.0"] * 2
+    assert "0 done, 1 reused" in sslbench("method=vat", *job).out
+
+    refused = sslbench("-m", "method=vat,sslae", *job)
+    assert refused.status == 2 and "Unknown key 'method.unlabeled_weight'" in refused.err
+
+
 @pytest.mark.parametrize("fault", ["SIGSEGV", "SIGKILL"])
 def test_a_method_that_kills_its_process_fails_alone(sslbench, stored, monkeypatch, fault):
     arguments = "-m", *SCRIPTED, "data=car", "budget=50", "seed=range(4)", "hydra.launcher.n_jobs=1"
