@@ -73,6 +73,7 @@ def test_it_goes_on_without_a_broken_dataset_and_from_where_it_stopped(
 ):
     (data_cache / "german.parquet").write_bytes(b"damaged")
     narrowed = "reproduce", "my results", "--seeds", 1, "--methods", "xgboost,label_spreading"
+    narrowed += "--experiments", "study"
     first = sslbench(*narrowed, "--data", "car,german,pgp")
     assert first.status == 1
     assert "Left out, since they could not be fetched: german." in first.out
