@@ -120,6 +120,8 @@ class Reproduction:
             queued = in_short_pieces(plan.pending, self.costs.of)
             # A job that cannot end in time must not keep a worker from those that can.
             queued.sort(key=lambda job: time.time() + self.costs.of(job) > self.deadline)
+            # The predictions of all passes would take many gigabytes.
+            queued = [replace(j, setup=replace(j.setup, keeps_predictions=False)) for j in queued]
             compute(plan, queued, self.launcher, self.deadline)
             show_tally(plan.tally)
             self.failed |= plan.tally.counts["failed"] > 0

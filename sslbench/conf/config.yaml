@@ -15,6 +15,7 @@ seed: 0
 results_dir: results
 device: auto
 rerun: false
+predictions: true  # keep each run's probabilities for its test rows
 
 tune: false
 tuning:

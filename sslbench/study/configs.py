@@ -23,6 +23,7 @@ KEYS = (
     "results_dir",
     "device",
     "rerun",
+    "predictions",
     "tune",
     "tuning",
     "hydra",
@@ -37,7 +38,7 @@ class Configs(MethodConfigs):
 
     def setup(self, config: DictConfig, choices: DictConfig) -> Setup:
         _refuse_unknown([str(key) for key in config], KEYS)
-        for key in ("rerun", "tune"):
+        for key in ("rerun", "predictions", "tune"):
             if not isinstance(config[key], bool):
                 raise UserError(f"{key} is true or false, not {config[key]!r}.")
         method = self.method(choices.method, plain(config.method))
@@ -57,6 +58,7 @@ class Configs(MethodConfigs):
             tuple(changed),
             device_of(config.device),
             config.rerun,
+            config.predictions,
         )
 
 

@@ -22,6 +22,7 @@ class Setup:
     other_changes: tuple[str, ...] = ()  # those of the protocol and of tuning
     device: str = "cpu"
     rerun: bool = False
+    keeps_predictions: bool = False
 
     @cached_property
     def columns(self) -> dict[str, str]:

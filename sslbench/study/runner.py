@@ -20,6 +20,7 @@ from sslbench.methods.metrics import scores
 from sslbench.methods.revisions import version_of
 from sslbench.study.halving import attempts
 from sslbench.study.job import Job, RunId, Setup
+from sslbench.study.predictions import Predictions
 from sslbench.study.store import Row
 
 # Each seed has its own encoded copy of the table; this many cells of them exist at once.
@@ -74,8 +75,13 @@ def _run_together(job: Job, table: Table, runs: Sequence[RunId]) -> Iterator[tup
         except Exception as error:
             yield run, row_without_score(job, run, error)
             continue
-        values = scores(table.labels[rows.test], probabilities) | _sizes(fit.problem) | _cost(fit)
+        truth = table.labels[rows.test]
+        values = scores(truth, probabilities) | _sizes(fit.problem) | _cost(fit)
         values["device"] = setup.device
+        if setup.keeps_predictions:
+            # A copy, since a model may write its next predictions into the same array.
+            kept = probabilities.copy()
+            values["predictions"] = Predictions(rows.test, truth, kept, table.classes)
         checksums = {"data_checksum": table.checksum, "split_checksum": rows.checksum}
         yield run, _row(job, run, status="ok", n_test=len(rows.test), **values, **checksums)
 

@@ -1,4 +1,4 @@
-"""The results folder: `runs.parquet`, and the immutable `parts/` that are merged into it."""
+"""The results folder: `runs.parquet`, the `parts/` that are merged into it, and predictions."""
 
 import time
 import uuid
@@ -14,10 +14,11 @@ from filelock import FileLock
 
 from sslbench.errors import UserError
 from sslbench.paths import atomic_write
+from sslbench.study.predictions import JOB, PredictionFiles
 
 FORMAT = 2
 MERGE_SECONDS = 60
-KEY = ["data", "method", "variant", "protocol", "budget", "seed"]
+KEY = [*JOB, "budget", "seed"]
 METRICS = [
     "auprc_macro",
     "auprc_paper",
@@ -48,7 +49,7 @@ SCHEMA = pa.schema(
     metadata={"sslbench.format": str(FORMAT)},
 )
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # the columns of SCHEMA, and perhaps `predictions`
 
 
 class StoreError(UserError):
@@ -60,16 +61,20 @@ class Store:
         self.folder = Path(folder)
         self.path = self.folder / "runs.parquet"
         self.parts = self.folder / "parts"
+        self.predictions = PredictionFiles(self.folder)
         self._merged_at = time.monotonic()
 
     def add(self, rows: Sequence[Row]) -> None:
         """Store rows as a new part. Any number of processes may do so at once."""
+        with self.writing():
+            self.predictions.add(rows)
         name = f"{time.time_ns()}-{uuid.uuid4().hex}.parquet"
         self._write(pa.Table.from_pylist(rows, SCHEMA), self.parts / name)
 
     def read(self) -> pd.DataFrame:
         """One row for each stored run, merged or not."""
-        return self._combine(self._part_paths()).to_pandas()
+        # Parts come first: one that vanishes meanwhile is in the main file by then.
+        return self._combine([_read(path) for path in self._part_paths()]).to_pandas()
 
     def merge(self) -> None:
         """Fold the parts into `runs.parquet`. Safe to kill at any moment."""
@@ -78,7 +83,11 @@ class Store:
             return
         with self.writing(), FileLock(self.folder / ".merge.lock"):
             paths = self._part_paths()
-            self._write(self._combine(paths), self.path)
+            parts = [_read(path) for path in paths]
+            merged = self._combine(parts)
+            self._write(merged, self.path)
+            if parts and self.predictions.folder.exists():
+                self._prune_predictions(merged, pa.concat_tables(parts))
             for path in paths:
                 path.unlink()
             # Only the lock's holder writes these, so any that are left are from a killed merge.
@@ -92,9 +101,12 @@ class Store:
     def _part_paths(self) -> list[Path]:
         return sorted(self.parts.glob("*.parquet"))
 
-    def _combine(self, part_paths: list[Path]) -> pa.Table:
-        # Parts come first: one that vanishes meanwhile is in the main file by then.
-        parts = [_read(path) for path in part_paths]
+    def _prune_predictions(self, merged: pa.Table, new: pa.Table) -> None:
+        runs = merged.select([*KEY, "status", "created"]).to_pandas()
+        runs = runs.merge(new.select(JOB).to_pandas().drop_duplicates())
+        self.predictions.prune(runs[runs["status"] == "ok"].to_dict("records"))
+
+    def _combine(self, parts: list[pa.Table]) -> pa.Table:
         table = pa.concat_tables([_read(self.path), *parts])
         if not parts:
             return table

@@ -39,6 +39,7 @@ def test_it_goes_on_without_a_broken_dataset_and_from_where_it_stopped(
     assert first.out.index("it is complete on") < first.out.index("Pass 1 of 1")
     assert (tmp_path / "my 'results'/report/tables/paper_table_9_auprc.csv").exists()
     assert [path.name for path in tmp_path.iterdir()] == ["my 'results'"]
+    assert not (tmp_path / "my 'results'/predictions").exists()
     counts = stored("my 'results'").value_counts(["data", "status"]).to_dict()
     assert counts == {("car", "ok"): 5, ("pgp", "skipped"): 5}
 
