@@ -92,6 +92,7 @@ def _parser() -> argparse.ArgumentParser:
         action="store_false",
         help="the first row is data; name columns by their number from 1, or 'last'",
     )
+    add("--group", metavar="COLUMN", help="rows that share it, as a customer's, stay in one fold")
     for name, meaning in (
         ("--drop", "columns not to learn from"),
         ("--categorical", "columns whose numbers are categories"),

@@ -5,11 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from sslbench.data.encoding import ENCODINGS, Encoder, Layout
 from sslbench.data.splits import Split
 from sslbench.data.table import UNLABELED, Table
 from sslbench.errors import UserError
+
+# The encoder, the encoded rows, each table row's position among them, and their groups.
+Encoded = tuple[Encoder, np.ndarray, np.ndarray, np.ndarray | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,7 @@ class Problem:
     n_classes: int
     layout: Layout
     seed: int
+    groups: np.ndarray | None = None  # (rows,) a method's own folds must not divide these
 
     @property
     def width(self) -> int:
@@ -54,7 +59,7 @@ def pose(
     table: Table, splits: Sequence[Split], needs: Needs, scaling: str = "standard"
 ) -> list[tuple[Problem, Encoder]]:
     """A problem for each split, with the encoder for its test rows. Budgets share an encoding."""
-    encoded: dict[tuple[int, bytes, bytes], tuple[Encoder, np.ndarray, np.ndarray]] = {}
+    encoded: dict[tuple[int, bytes, bytes], Encoded] = {}
     posed = []
     for split in splits:
         training = np.sort(np.concatenate([split.labeled, split.unlabeled]))
@@ -62,7 +67,7 @@ def pose(
         key = split.seed, training.tobytes(), outside.tobytes()
         if key not in encoded:
             encoded[key] = _encode(table, training, outside, split.seed, needs.encoding, scaling)
-        encoder, features, position = encoded[key]
+        encoder, features, position, groups = encoded[key]
 
         validation = split.validation if needs.uses_validation else split.validation[:0]
         labeled = np.setdiff1d(split.labeled, validation, assume_unique=True)
@@ -79,6 +84,7 @@ def pose(
             n_classes=len(table.classes),
             layout=encoder.layout,
             seed=split.seed,
+            groups=groups,
         )
         posed.append((problem, encoder))
     return posed
@@ -86,7 +92,7 @@ def pose(
 
 def _encode(
     table: Table, training: np.ndarray, outside: np.ndarray, seed: int, encoding: str, scaling: str
-) -> tuple[Encoder, np.ndarray, np.ndarray]:
+) -> Encoded:
     encoder = Encoder(table.features.take(training), encoding, scaling)
     if not len(encoder.layout.sources):
         raise UserError(f"{table.name} has no feature columns besides identifiers and empty ones.")
@@ -96,4 +102,6 @@ def _encode(
     features.flags.writeable = False
     position = np.full(len(table.labels), -1)
     position[rows] = np.arange(len(rows))
-    return encoder, features, position
+    # Numbered anew, since the table's numbers show its row order.
+    groups = None if table.groups is None else pd.factorize(table.groups[rows])[0]
+    return encoder, features, position, groups

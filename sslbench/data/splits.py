@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 
 import numpy as np
@@ -71,9 +71,16 @@ def split(table: Table, protocol: Protocol, budget: float, seed: int) -> Split:
         raise Skip(f"the budget cannot label each of the {n_classes} classes; {fitting}")
     labeled = pool[:n_labeled]
     if protocol.budget_validation_share is not None:
-        return _within_budget(table, labeled, test, protocol.budget_validation_share, seed)
-    unlabeled = _other_rows(table, labeled, validation, test)
-    return Split(np.sort(labeled), unlabeled, validation, test, seed, validation_in_budget=False)
+        rows = _within_budget(table, labeled, test, protocol.budget_validation_share, seed)
+    else:
+        unlabeled = _other_rows(table, labeled, validation, test)
+        rows = Split(
+            np.sort(labeled), unlabeled, validation, test, seed, validation_in_budget=False
+        )
+    if table.groups is None:
+        return rows
+    is_tested = np.isin(table.groups[rows.unlabeled], table.groups[test])
+    return replace(rows, unlabeled=rows.unlabeled[~is_tested])
 
 
 def training_split(
@@ -99,18 +106,35 @@ def stratified_order(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray
     return shuffled[np.argsort(place[shuffled], kind="stable")]
 
 
-def folds_of(labels: np.ndarray, n_folds: int, seed: int) -> list[np.ndarray]:
+def folds_of(
+    labels: np.ndarray, n_folds: int, seed: int, groups: np.ndarray | None = None
+) -> list[np.ndarray]:
     """Folds of the labelled rows. A class's only row is in none, so that all models learn it."""
     rows = np.flatnonzero(labels != UNLABELED)
-    rows = rows[np.bincount(labels[rows])[labels[rows]] > 1]
+    if groups is None:
+        rows = rows[np.bincount(labels[rows])[labels[rows]] > 1]
     rows = rows[stratified_order(labels[rows], np.random.default_rng(seed))]
-    return stratified_folds(rows, labels, n_folds)
+    return stratified_folds(rows, labels, n_folds, groups)
 
 
-def stratified_folds(rows: np.ndarray, labels: np.ndarray, n_folds: int) -> list[np.ndarray]:
+def stratified_folds(
+    rows: np.ndarray, labels: np.ndarray, n_folds: int, groups: np.ndarray | None = None
+) -> list[np.ndarray]:
     """Shares out each class evenly. `rows` are positions in `labels`, already shuffled."""
-    by_class = rows[np.argsort(labels[rows], kind="stable")]
-    return [by_class[start::n_folds] for start in range(min(n_folds, len(rows)))]
+    if groups is None:
+        by_class = rows[np.argsort(labels[rows], kind="stable")]
+        return [by_class[start::n_folds] for start in range(min(n_folds, len(rows)))]
+    # A group goes where a row of its rarest class goes.
+    sizes = np.bincount(labels[rows])
+    rarest_first = rows[np.argsort(sizes[labels[rows]], kind="stable")]
+    leaders = rarest_first[np.sort(np.unique(groups[rarest_first], return_index=True)[1])]
+    folds = []
+    for dealt in stratified_folds(leaders, labels, n_folds):
+        fold = rows[np.isin(groups[rows], groups[dealt])]
+        classes, first, held = np.unique(labels[fold], return_index=True, return_counts=True)
+        needed = groups[fold[first[held == sizes[classes]]]]  # else its model would lack a class
+        folds.append(fold[~np.isin(groups[fold], needed)])
+    return [fold for fold in folds if len(fold)]
 
 
 @lru_cache(maxsize=16)
@@ -127,11 +151,13 @@ def _partition(table: Table, protocol: Protocol, seed: int) -> tuple[np.ndarray,
 
     order = known[stratified_order(table.labels[known], rng)]
     n_classes = _n_classes(table.labels[known])
-    rest, drawn_test = _cut_tail(order, math.ceil(test_share * len(order)), n_classes)
+    rest, drawn_test = _cut_tail(table, order, math.ceil(test_share * len(order)))
     test = np.concatenate([drawn_test, standard_test])
     if not len(test):
-        raise Skip("no rows are left for testing, since each class has only one labelled row")
-    pool, validation = _cut_tail(rest, math.ceil(validation_share * len(rest)), n_classes)
+        raise Skip(
+            "no rows are left for testing, since each class has only one labelled row or group"
+        )
+    pool, validation = _cut_tail(table, rest, math.ceil(validation_share * len(rest)))
     if not protocol.stratified_labels:
         rng.shuffle(pool[n_classes:])
     return pool, validation, test
@@ -140,16 +166,26 @@ def _partition(table: Table, protocol: Protocol, seed: int) -> tuple[np.ndarray,
 def _within_budget(
     table: Table, order: np.ndarray, test: np.ndarray, share: float, seed: int
 ) -> Split:
-    n_classes = _n_classes(table.labels[order])
-    _, validation = _cut_tail(order, round(share * len(order)), n_classes)
+    _, validation = _cut_tail(table, order, round(share * len(order)))
     unlabeled = _other_rows(table, order, test)
     return Split(np.sort(order), unlabeled, validation, test, seed, validation_in_budget=True)
 
 
-def _cut_tail(order: np.ndarray, size: int, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
-    """Take `size` rows off a stratified order, but never a class's first row."""
-    cut = max(len(order) - size, n_classes)
-    return order[:cut], np.sort(order[cut:])
+def _cut_tail(table: Table, order: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Take `size` rows off the end, in whole groups, but never a class's first row."""
+    firsts = np.unique(table.labels[order], return_index=True)[1]
+    places = np.arange(len(order))  # of each row's group, which is that of its topmost row
+    if table.groups is not None:
+        from_top = np.argsort(order)
+        _, top, group = np.unique(
+            table.groups[order[from_top]], return_index=True, return_inverse=True
+        )
+        places[from_top] = from_top[top][group]
+    sizes = np.bincount(places, minlength=len(order))
+    sizes[places[firsts]] = 0
+    behind = np.cumsum(sizes[::-1])[::-1] - sizes
+    taken = ((sizes > 0) & (behind < size))[places]
+    return order[~taken], np.sort(order[taken])
 
 
 def _other_rows(table: Table, *taken: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ class Table:
     classes: tuple[str, ...]  # of two classes, the second is the positive one
     standard_test_start: int | None = None  # first row of the source's own test set
     notes: tuple[str, ...] = ()  # how a user's file was read
+    groups: np.ndarray | None = None  # rows of one number are held out together
 
     @classmethod
     def from_frame(
@@ -39,6 +40,8 @@ class Table:
         """Of what a method can see: the values and their order, but not column names or dtypes."""
         digest = hashlib.sha256(self.labels.astype("<i8").tobytes())
         digest.update(str(len(self.classes)).encode())
+        if self.groups is not None:
+            digest.update(b"groups" + self.groups.astype("<i8").tobytes())
         for _, column in self.features.items():
             if isinstance(column.dtype, pd.CategoricalDtype):
                 digest.update(b"nominal" + column.cat.codes.to_numpy("<i8").tobytes())

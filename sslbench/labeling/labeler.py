@@ -88,4 +88,4 @@ def _without_rows(fit: Fit) -> Fit:
     problem = fit.problem
     arrays = ("features", "labels", "labeled", "unlabeled", "validation")
     emptied = {name: getattr(problem, name)[:0].copy() for name in arrays}
-    return replace(fit, problem=replace(problem, **emptied))
+    return replace(fit, problem=replace(problem, **emptied, groups=None))

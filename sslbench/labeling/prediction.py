@@ -34,7 +34,7 @@ def predict(
 ) -> Prediction:
     """Labels `new_rows`, or else the table, each row by a model that did not see its label."""
     threads = joblib.cpu_count()
-    folds = folds_of(table.labels, N_FOLDS, seed)
+    folds = folds_of(table.labels, N_FOLDS, seed, table.groups)
     final, *models = fit_labelers(table, method, [np.arange(0), *folds], seed, threads)
     # Only the built-in models other than networks are known to be thread-safe.
     thread_safe = method.is_built_in and not method.is_neural

@@ -4,6 +4,7 @@ path: null  # CSV or other text, a workbook, parquet or ARFF
 target: null  # the class column; a row where it is blank is unlabelled
 unlabeled: null  # what else marks an unlabelled row; null: ?, NA, NULL, NaN and the like
 header: true  # false: the first row is data, and the columns are 1, 2, ... or last
+group: null  # rows that share this column's value, such as a customer's, are held out together
 
 drop: []  # columns not to learn from
 categorical: []  # columns whose numbers are categories

@@ -26,7 +26,7 @@ def is_unlabeled(cells: pd.Series, marks: Sequence[str]) -> np.ndarray:
 
 
 def read_classes(
-    cells: pd.Series, options: Options
+    cells: pd.Series, options: Options, needs_classes: bool = True
 ) -> tuple[np.ndarray, tuple[str, ...], list[str]]:
     """Each row's class or UNLABELED, each class's commonest spelling, and notes for the user."""
     column = f"The column {shown(str(cells.name))}"
@@ -35,7 +35,8 @@ def read_classes(
     spellings = Spellings(cells[known])
     case_sensitive, merged = spellings.case_variants()
     categories = spellings.categories(case_sensitive, missing=())
-    _check(column, list(categories.categories), int(known.sum()), how)
+    if needs_classes or len(categories.categories) > 1:
+        _check(column, list(categories.categories), int(known.sum()), how)
     labels = np.full(len(cells), UNLABELED)
     labels[known] = categories.codes
     typed = as_text(cells).to_pandas().str.strip()

@@ -8,12 +8,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sslbench.data.encoding import MAX_LEVELS
 from sslbench.data.files.dates import parse_dates
 from sslbench.data.files.numbers import parse_numbers, unit_of, without_unit
 from sslbench.data.files.text import MISSING_WORDS, as_text, fold, is_among, matches
 
 SAMPLE_CELLS = 2000  # enough to see what a column holds and how it is written
 MOSTLY = 0.9
+CASE_ROWS = 20  # the most rows, on average, that share a value of an identifier
+IDENTIFIER = "identifier"
 ID_NAME = re.compile(
     r"^id[\W_]|^(?!.*(paid|bid|acid|lipid|fluid|liquid|solid|valid|grid|humid|oid)$).*id$", re.I
 )
@@ -69,14 +72,26 @@ def why_useless(name: str, values: pd.Series, kind: Kind) -> str | None:
         words = pc.count_substring(as_text(filled.iloc[:SAMPLE_CELLS]), " ").to_numpy() + 1
         if words.mean() >= 4 and distinct > min(100, len(filled) / 2):
             return "free text"
-        share = 0.5 if ID_NAME.search(name) else MOSTLY
-        return "identifier" if distinct > max(1, share * len(filled)) else None
+        return IDENTIFIER if distinct > 1 and _identifies(name, filled) else None
     if (span := filled.max() - filled.min()) == 0:
         return "constant"
     # Row numbers give the class away in a sorted table. Unlike a measurement they never repeat,
     # even where chance would give ten ties, which is at n² > 20 × span.
     is_serial = len(filled) > min(MOSTLY * span, (20 * span) ** 0.5) or SERIAL_NAME.search(name)
-    return "identifier" if is_whole and is_serial and len(filled) > 9 and filled.is_unique else None
+    return IDENTIFIER if is_whole and is_serial and len(filled) > 9 and filled.is_unique else None
+
+
+def _identifies(name: str, filled: pd.Series) -> bool:
+    """Whether categories name single cases. A customer may have a few rows, a store has many."""
+    rows_per_value = len(filled) / len(filled.cat.categories)
+    is_many = len(filled.cat.categories) > MAX_LEVELS and rows_per_value <= CASE_ROWS
+    if ID_NAME.search(name):
+        return rows_per_value <= 2 or is_many
+    if rows_per_value < 1 / MOSTLY:
+        return True
+    is_code = is_many and matches(as_text(filled.iloc[:SAMPLE_CELLS]), r"\S*\d\S*").mean() >= MOSTLY
+    # Among diagnosis codes, say, a few are common.
+    return bool(is_code and filled.value_counts().iloc[:MAX_LEVELS].sum() < len(filled) / 2)
 
 
 def sample_of(text: pa.Array) -> pa.Array:

@@ -26,6 +26,7 @@ class Options:
     syntax: str = "--{} {}"  # how the user types an option; empty in Python, which has none
     unlabeled: tuple[str, ...] | None = None  # None stands for MISSING_LABELS
     header: bool = True
+    group: str | None = None
 
     def __post_init__(self) -> None:
         for name, allowed in (("decimal", DECIMAL_MARKS), ("dates", DATE_ORDERS)):

@@ -14,12 +14,13 @@ from sslbench.data.encoding import MAX_LEVELS
 from sslbench.data.files.classes import read_classes
 from sslbench.data.files.columns import Column, unreadable, with_blank_level
 from sslbench.data.files.formats import read_sheet
-from sslbench.data.files.kinds import Kind, kind_of, why_useless
+from sslbench.data.files.kinds import IDENTIFIER, Kind, kind_of, why_useless
 from sslbench.data.files.locales import Locale
 from sslbench.data.files.options import Options
 from sslbench.data.files.own_columns import partial_outputs, whole_outputs
 from sslbench.data.files.sheet import Sheet
 from sslbench.data.files.text import MISSING_WORDS, find_name, folded, listed, shown
+from sslbench.data.groups import find_groups
 from sslbench.data.table import UNLABELED, Table
 from sslbench.errors import UserError
 from sslbench.wording import count
@@ -33,8 +34,11 @@ def file_table_name(settings: Mapping[str, Any]) -> str:
     path, options = _path_and_options(settings)
     options = replace(options, target=folded([options.target])[0])
     values = astuple(options)
-    if (options.unlabeled, options.header) == (None, True):
-        values = values[:-2]  # at their defaults, these two are no part of the name
+    # At their defaults, the later options are no part of the name.
+    for later in (("group",), ("unlabeled", "header")):
+        if any(getattr(options, name) != getattr(Options, name) for name in later):
+            break
+        values = values[: -len(later)]
     digest = hashlib.sha256(ascii((str(path.resolve()), values)).encode()).hexdigest()
     return f"file:{path.stem}:{options.target}:{digest[:8]}"
 
@@ -54,11 +58,12 @@ def _path_and_options(settings: Mapping[str, Any]) -> tuple[Path, Options]:
 
 
 class UserTable:
-    def __init__(self, sheet: Sheet, options: Options) -> None:
+    def __init__(self, sheet: Sheet, options: Options, needs_classes: bool = True) -> None:
         self.sheet, self.options = sheet, options
         self.target, cells = sheet.target(options), sheet.data()
         marks = () if sheet.marks_missing and options.unlabeled is None else options.unlabeled
-        labels, classes, notes = read_classes(cells[self.target], replace(options, unlabeled=marks))
+        marked = replace(options, unlabeled=marks)
+        labels, classes, notes = read_classes(cells[self.target], marked, needs_classes)
         self.notes = sheet.notes + notes
 
         chosen = dict.fromkeys(self._named(options.categorical), Kind.CATEGORY)
@@ -73,6 +78,10 @@ class UserTable:
                 "Type labels into the column that was the target then."
             )
         self.left_out |= dict.fromkeys(self._named(options.drop), "as asked")
+        group = None if options.group is None else sheet.name_of(options.group)
+        if group == self.target:
+            raise UserError(f"{options.spelled('group', shown(self.target))} names the target.")
+        self.left_out |= {} if group is None else {group: "as it names the groups"}
         self.left_out.pop(self.target, None)
         names = [name for name in sheet.names if name != self.target and name not in self.left_out]
         kinds = {name: chosen.get(name) or kind_of(name, cells[name]) for name in names}
@@ -87,7 +96,10 @@ class UserTable:
                 self.left_out[name] = reason
         leaks = _filled_with_labels(features, labels != UNLABELED, self.left_out)
         self.left_out |= dict.fromkeys(leaks, "filled only in labelled rows")
-        self.table = Table(sheet.path.name, self.kept(features), labels, classes)
+        kept = self.kept(features)
+        given = None if group is None else _keys(cells[group])
+        self.groups = find_groups(kept, self._identifiers(cells, features), given)
+        self.table = Table(sheet.path.name, kept, labels, classes, groups=self.groups.numbers)
         for name, column in self.columns.items():
             self.notes += column.notes + column.lost_note(unreadable(cells[name], features[name]))
 
@@ -113,13 +125,31 @@ class UserTable:
             groups[column.kind.capitalize()].append(name)
         for name, reason in self.left_out.items():
             groups[f"Left out, {reason}"].append(name)
-        lines = [f"Classes in {shown(self.target)}: {sizes}"]
+        lines = [f"Classes in {shown(self.target)}: {sizes or 'none yet'}"]
         lines += [f"{title}: {listed(names, 30)}" for title, names in groups.items()]
         for name, values in self.table.features.select_dtypes("category").items():
             if (n := len(values.cat.categories)) > MAX_LEVELS:
                 lines.append(f"{shown(name)} has {n:,} values; the {MAX_LEVELS} commonest count.")
+        if (numbers := self.groups.numbers) is not None:
+            ways = ["are equal"] * self.groups.by_repeats
+            ways += [f"share {shown(name)}" for name in self.groups.by_columns]
+            n_groups = count(numbers.max() + 1, "group")
+            lines.append(f"Rows that {' or '.join(ways)} stay in one fold: {n_groups}.")
         title = f"{self.sheet.path.name}: {count(len(labels), 'row')}, {counts.sum():,} labelled"
         return [title] + [f"  {line}" for line in lines + self.notes]
+
+    def _identifiers(
+        self, cells: pd.DataFrame, features: Mapping[str, pd.Series]
+    ) -> dict[str, pd.Series]:
+        """Also those that the user has dropped."""
+        found = {n: features[n] for n, reason in self.left_out.items() if reason == IDENTIFIER}
+        for name in set(self._named(self.options.drop)) - {self.target}:
+            if kind_of(name, cells[name]) is Kind.CATEGORY:
+                keys = _keys(cells[name])
+                found |= (
+                    {name: keys} if why_useless(name, keys, Kind.CATEGORY) == IDENTIFIER else {}
+                )
+        return dict(sorted(found.items()))
 
     def _named(self, wanted: Collection[str]) -> list[str]:
         """A name may also be a list with commas, as long as no column is called just that."""
@@ -127,10 +157,18 @@ class UserTable:
         return [self.sheet.name_of(name) for names in parts for name in names]
 
 
+def _keys(cells: pd.Series) -> pd.Series:
+    return (
+        Column(str(cells.name), Kind.CATEGORY).fit(cells, Locale(Options(), {})).rename(cells.name)
+    )
+
+
 def _filled_with_labels(
     features: Mapping[str, pd.Series], labeled: np.ndarray, useless: Collection[str]
 ) -> list[str]:
     """Columns such as a reviewer's remark, which give labels away and are blank in other rows."""
+    if not labeled.any():
+        return []
     filled = {name: _is_filled(values) for name, values in features.items()}
     has_data = np.zeros_like(labeled)
     for name in filled.keys() - useless:

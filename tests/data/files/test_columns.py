@@ -166,7 +166,7 @@ def test_a_percentage_is_a_fraction_also_where_its_sign_is_left_off(tmp_path):
 
 def test_ten_thousand_values_do_not_become_ten_thousand_inputs(tmp_path):
     rows = np.arange(30_000)
-    frame = pd.DataFrame({"shop": [f"s{i % 10_000}" for i in rows], "label": rows % 2})
+    frame = pd.DataFrame({"shop": [f"shop {i % 10_000}" for i in rows], "label": rows % 2})
     known = read(save(tmp_path, frame))
     assert len(Encoder(known.table.features, "one_hot").layout.sources) == 100
     assert "'shop' has 10,000 values" in known.account()[-1]
