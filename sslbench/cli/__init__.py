@@ -4,7 +4,7 @@ import io
 import logging
 import sys
 import warnings
-from importlib import import_module
+from importlib import import_module, metadata
 
 from sslbench.errors import UserError
 
@@ -18,6 +18,9 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a user's names in an ASCII locale
     arguments = sys.argv[1:]
+    if "--version" in arguments:
+        print(f"sslbench {metadata.version('sslbench')}")
+        return 0
     command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "run"
     try:
         return import_module(f"sslbench.cli.{command}").main(arguments)
