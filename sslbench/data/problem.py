@@ -73,8 +73,9 @@ def pose(
         labeled = np.setdiff1d(split.labeled, validation, assume_unique=True)
         unlabeled = split.unlabeled if needs.uses_unlabeled else split.unlabeled[:0]
         labels = np.full(len(features), UNLABELED)
+        given = table.labels if split.labels is None else split.labels
         for rows in (labeled, validation):
-            labels[position[rows]] = table.labels[rows]
+            labels[position[rows]] = given[rows]
         problem = Problem(
             features,
             labels,

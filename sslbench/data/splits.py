@@ -2,41 +2,19 @@
 
 import hashlib
 import math
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
+from sslbench.data import conditions
+from sslbench.data.protocol import Protocol
 from sslbench.data.table import UNLABELED, Table
-from sslbench.errors import Skip, UserError
+from sslbench.errors import Skip
 
-
-@dataclass(frozen=True)
-class Protocol:
-    """The settings of a file in `conf/protocol/`."""
-
-    test_share: float = 0.33
-    validation_share: float = 0.15  # of the rows outside the test set
-    # If set, validation rows are this share of the budget, and no labels come from outside it.
-    budget_validation_share: float | None = None
-    # If set, a table with a standard test set keeps it, and this share of its other rows validates.
-    standard_validation_share: float | None = None
-    stratified_labels: bool = True  # else, after one row of each class, a plain random draw
-    scaling: str = "standard"
-
-    def __post_init__(self) -> None:
-        for name in (field.name for field in fields(self) if field.name.endswith("_share")):
-            share = getattr(self, name)
-            if share is not None and not (isinstance(share, int | float) and 0 <= share < 1):
-                raise UserError(f"protocol.{name} must be from 0 to below 1, not {share!r}.")
-        if not self.test_share:
-            raise UserError("protocol.test_share must be above 0: runs are scored on test rows.")
-        if not isinstance(self.stratified_labels, bool):
-            raise UserError(
-                f"protocol.stratified_labels is true or false, not {self.stratified_labels!r}."
-            )
-        if self.scaling not in ("standard", "range"):
-            raise UserError(f"protocol.scaling is 'standard' or 'range', not {self.scaling!r}.")
+# From the pool, a function that labels the rows chosen so far, and the budget, to the chosen rows.
+Chooser = Callable[[np.ndarray, Callable[[np.ndarray], np.ndarray], int], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,37 +28,58 @@ class Split:
     seed: int
     # True if the validation rows are labelled rows, which a method that needs none trains on.
     validation_in_budget: bool
+    labels: np.ndarray | None = None  # unless conditions are ideal: each row's label as it is given
 
     @property
     def checksum(self) -> str:
         digest = hashlib.sha256()
-        for rows in (self.labeled, self.validation, self.test):
+        varied = () if self.labels is None else (self.unlabeled, self.labels[self.labeled])
+        for rows in (self.labeled, self.validation, self.test, *varied):
             digest.update(rows.astype("<i4").tobytes() + b"|")
         return digest.hexdigest()[:16]
 
 
-def split(table: Table, protocol: Protocol, budget: float, seed: int) -> Split:
-    """Raises Skip if the table cannot give this budget."""
-    pool, validation, test = _partition(table, protocol, seed)
+def split(
+    table: Table, protocol: Protocol, budget: float, seed: int, chooser: Chooser | None = None
+) -> Split:
+    """Raises Skip if the table cannot give this budget. `labels=chosen` needs a `chooser`."""
+    pool, validation, test, foreign = _partition(table, protocol, seed)
     n_labeled = round(budget * len(pool)) if budget < 1 else int(budget)
-    n_classes = _n_classes(table.labels[pool])
-    fitting = f"budgets from {n_classes} to {len(pool)} fit this table"
+    classes = np.unique(table.labels[pool])
+    fitting = f"budgets from {len(classes)} to {len(pool)} fit this table"
     if n_labeled > len(pool):
         raise Skip(f"the budget exceeds the pool; {fitting}")
-    if n_labeled < max(n_classes, 1):
-        raise Skip(f"the budget cannot label each of the {n_classes} classes; {fitting}")
-    labeled = pool[:n_labeled]
-    if protocol.budget_validation_share is not None:
-        rows = _within_budget(table, labeled, test, protocol.budget_validation_share, seed)
+    if n_labeled < max(len(classes), 1):
+        raise Skip(f"the budget cannot label each of the {len(classes)} classes; {fitting}")
+
+    def label(rows: np.ndarray) -> np.ndarray:
+        return conditions.with_noise(table.labels[rows], classes, protocol.label_noise, seed)
+
+    if protocol.labels == "chosen":
+        assert chooser is not None
+        labeled = chooser(np.sort(pool), label, n_labeled)
     else:
+        labeled = pool[:n_labeled]
+    given = table
+    if protocol.conditions:
+        given = replace(table, labels=table.labels.copy())
+        given.labels[labeled] = label(labeled)
+
+    share = protocol.budget_validation_share
+    if share is None:
         unlabeled = _other_rows(table, labeled, validation, test)
-        rows = Split(
-            np.sort(labeled), unlabeled, validation, test, seed, validation_in_budget=False
-        )
-    if table.groups is None:
+        rows = Split(np.sort(labeled), unlabeled, validation, test, seed, False)
+    elif protocol.labels == "stratified":
+        rows = _within_budget(given, labeled, test, share, seed)
+    else:  # the last rows of another draw are not like the first
+        rows = training_split(given, labeled, test, seed, share)
+    if table.groups is not None:
+        is_tested = np.isin(table.groups[rows.unlabeled], table.groups[test])
+        rows = replace(rows, unlabeled=rows.unlabeled[~is_tested])
+    if not protocol.conditions:
         return rows
-    is_tested = np.isin(table.groups[rows.unlabeled], table.groups[test])
-    return replace(rows, unlabeled=rows.unlabeled[~is_tested])
+    unlabeled = conditions.unlabeled_rows(table, rows.unlabeled, foreign, protocol, seed)
+    return replace(rows, unlabeled=unlabeled, labels=given.labels)
 
 
 def training_split(
@@ -139,7 +138,7 @@ def stratified_folds(
 
 @lru_cache(maxsize=16)
 def _partition(table: Table, protocol: Protocol, seed: int) -> tuple[np.ndarray, ...]:
-    """The pool in the order in which it is labelled, the validation rows and the test rows."""
+    """The pool in the order in which it is labelled; the validation, test and foreign rows."""
     rng = np.random.default_rng(seed)
     known = np.flatnonzero(table.labels != UNLABELED)
     if protocol.standard_validation_share is None or table.standard_test_start is None:
@@ -160,7 +159,15 @@ def _partition(table: Table, protocol: Protocol, seed: int) -> tuple[np.ndarray,
     pool, validation = _cut_tail(table, rest, math.ceil(validation_share * len(rest)))
     if not protocol.stratified_labels:
         rng.shuffle(pool[n_classes:])
-    return pool, validation, test
+    foreign = known[:0]
+    if protocol.foreign_rows:
+        classes = conditions.foreign_classes(table.labels[known], seed)
+        foreign = rest[np.isin(table.labels[rest], classes)]
+        parts = pool, validation, test
+        pool, validation, test = (rows[~np.isin(table.labels[rows], classes)] for rows in parts)
+        if not len(test):
+            raise Skip("no rows are left for testing once the foreign classes are set aside")
+    return conditions.drawn(table, pool, protocol, seed), validation, test, foreign
 
 
 def _within_budget(

@@ -1,7 +1,7 @@
 """The one form that every dataset takes."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -33,6 +33,15 @@ class Table:
             target.codes.to_numpy(np.int64),
             tuple(str(category) for category in target.categories),
             standard_test_start,
+        )
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(
+            self,
+            features=self.features.take(rows).reset_index(drop=True),
+            labels=self.labels[rows],
+            standard_test_start=None,
+            groups=None if self.groups is None else self.groups[rows],
         )
 
     @cached_property

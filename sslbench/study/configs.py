@@ -1,13 +1,14 @@
 """From Hydra's configs to jobs."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
+from pathlib import Path
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
+from sslbench.data.protocol import Protocol
 from sslbench.data.sources import table_name
-from sslbench.data.splits import Protocol
 from sslbench.errors import UserError, suggestion
 from sslbench.methods.configs import MethodConfigs, plain
 from sslbench.paths import CONF_DIR
@@ -42,9 +43,9 @@ class Configs(MethodConfigs):
             if not isinstance(config[key], bool):
                 raise UserError(f"{key} is true or false, not {config[key]!r}.")
         method = self.method(choices.method, plain(config.method))
-        protocol = plain(config.protocol)
-        _refuse_unknown(list(protocol), [field.name for field in fields(Protocol)], "protocol.")
-        changed = [*changes(protocol, self.defaults("protocol", choices.protocol), "protocol.")]
+        protocol = _protocol(plain(config.protocol))
+        usual_protocol = _protocol(self.defaults("protocol", choices.protocol))
+        changed = [*changes(asdict(protocol), asdict(usual_protocol), "protocol.")]
         if config.tune:
             if not method.config.get("search_space"):
                 raise UserError(f"tune=true needs a search_space, and {method.name} has none.")
@@ -54,11 +55,12 @@ class Configs(MethodConfigs):
         return Setup(
             method,
             choices.protocol,
-            Protocol(**protocol),
+            protocol,
             tuple(changed),
             device_of(config.device),
             config.rerun,
             config.predictions,
+            results_dir=Path(str(config.results_dir)).expanduser().resolve(),
         )
 
 
@@ -82,6 +84,11 @@ def device_of(name: str) -> str:
         raise UserError(f"device is auto, cpu or cuda, not {name!r}.")
     # No job has been measured to be faster on a GPU.
     return "cpu" if name == "auto" else name
+
+
+def _protocol(settings: dict[str, Any]) -> Protocol:
+    _refuse_unknown(list(settings), [field.name for field in fields(Protocol)], "protocol.")
+    return Protocol(**settings)
 
 
 def _refuse_unknown(keys: Sequence[str], known: Sequence[str], prefix: str = "") -> None:

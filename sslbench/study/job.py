@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from sslbench.data.splits import Protocol
+from sslbench.data.protocol import Protocol
 from sslbench.methods.spec import MethodSpec
 
 RunId = tuple[float, int]  # budget, seed
@@ -23,13 +24,14 @@ class Setup:
     device: str = "cpu"
     rerun: bool = False
     keeps_predictions: bool = False
+    results_dir: Path | None = None
 
     @cached_property
     def columns(self) -> dict[str, str]:
         """What this setup writes into each of its rows."""
         method = self.method
         variant = [*changes(method.settings, method.default_settings), *self.other_changes]
-        params = {"method": method.settings, "protocol": asdict(self.protocol)}
+        params = {"method": method.settings, "protocol": self.protocol.settings}
         if method.tuning:
             params["tuning"] = method.tuning
         return {

@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from sslbench.data.protocol import Protocol
 from sslbench.data.sources import load_table
-from sslbench.data.splits import Protocol, split
 from sslbench.data.table import Table
 from sslbench.errors import Skip, UserError
+from sslbench.study.chosen_labels import checksum_of
 from sslbench.study.job import Job, RunId, without_runs
 from sslbench.study.runner import row_without_score
 from sslbench.study.store import KEY, Row, Store
@@ -114,7 +115,7 @@ def still_to_do(jobs: Sequence[Job], stored: pd.DataFrame) -> list[Job]:
 
 def _checksum(table: Table, protocol: Protocol, run: RunId) -> str | Skip:
     try:
-        return split(table, protocol, *run).checksum
+        return checksum_of(table, protocol, run)
     except Skip as reason:
         return reason
 

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from sslbench.data.problem import Problem, pose
-from sslbench.data.splits import split
 from sslbench.data.table import Table
 from sslbench.errors import Skip, UserError
 from sslbench.methods.base import Fit, Method, checked_probabilities
 from sslbench.methods.metrics import scores
 from sslbench.methods.revisions import version_of
+from sslbench.study.chosen_labels import checksum_of, split_of
 from sslbench.study.halving import attempts
 from sslbench.study.job import Job, RunId, Setup
 from sslbench.study.predictions import Predictions
@@ -58,7 +58,7 @@ def _run_isolating(job: Job, table: Table, runs: Sequence[RunId]) -> Iterator[Ro
 def _run_together(job: Job, table: Table, runs: Sequence[RunId]) -> Iterator[tuple[RunId, Row]]:
     setup = job.setup
     method = _build(setup)
-    splits = [split(table, setup.protocol, *run) for run in runs]
+    splits = [split_of(table, setup, run) for run in runs]
     posed = pose(table, splits, setup.method.needs, setup.protocol.scaling)
     context = {
         problem: (run, rows, encoder)
@@ -82,8 +82,9 @@ def _run_together(job: Job, table: Table, runs: Sequence[RunId]) -> Iterator[tup
             # A copy, since a model may write its next predictions into the same array.
             kept = probabilities.copy()
             values["predictions"] = Predictions(rows.test, truth, kept, table.classes)
-        checksums = {"data_checksum": table.checksum, "split_checksum": rows.checksum}
-        yield run, _row(job, run, status="ok", n_test=len(rows.test), **values, **checksums)
+        values["data_checksum"] = table.checksum
+        values["split_checksum"] = checksum_of(table, setup.protocol, run)
+        yield run, _row(job, run, status="ok", n_test=len(rows.test), **values)
 
 
 def _build(setup: Setup) -> Method:
