@@ -1,9 +1,10 @@
 """What the commands that run and inspect a study print."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import pandas as pd
+from omegaconf import DictConfig
 from rich import box
 from rich.console import Console
 from rich.progress import (
@@ -15,7 +16,9 @@ from rich.progress import (
 )
 from rich.table import Table
 
-from sslbench.study.plan import Tally
+from sslbench.study.job import Setup
+from sslbench.study.plan import Plan, Tally
+from sslbench.training.logs import LOGGERS
 from sslbench.wording import budget_name, listing
 
 SHOWN_METRICS = ("auprc_macro", "auprc_paper", "accuracy")
@@ -91,6 +94,21 @@ def show_tally(tally: Tally) -> None:
     names = {"ok": "done", "reused": "reused", "skipped": "skipped", "failed": "failed"}
     say("Runs: " + ", ".join(f"{tally.counts[key]:,} {name}" for key, name in names.items()) + ".")
     show_causes(tally.causes)
+    for (method, place), text in tally.warnings.items():
+        say(f"  Warning from {method} ({place}): {text}")
+
+
+def show_places(plan: Plan, setups: Collection[Setup], config: DictConfig) -> None:
+    """Where the results are, and what a logger or a Trainer could not see."""
+    asked = "logger" if config.logger in LOGGERS else "trainer" if config.trainer else ""
+    if asked and (others := {s.method.name for s in setups if not s.method.has_trainer}):
+        names = listing(sorted(others), 4)
+        say(f"{asked} has no effect on {names}, which Lightning does not train.")
+    if plan.tally.counts["reused"] and any(setup.method.watching for setup in setups):
+        say("The Trainer did not see the reused runs. Add rerun=true to train them again.")
+    if any(setup.logger for setup in setups):
+        say(f"Logs: {plan.store.folder / 'logs'}")
+    say(f"Results: {plan.store.path}")
 
 
 def show_causes(causes: Mapping[tuple[str, str], Sequence[tuple[str, str]]]) -> None:

@@ -1,5 +1,6 @@
 """Runs one job in this process, where a debugger or profiler can see it."""
 
+import logging
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -7,14 +8,16 @@ from typing import Any
 from hydra.core.config_loader import ConfigLoader
 from omegaconf import DictConfig
 
-from sslbench.cli.console import progress_bar, say, show_job_scores, show_tally
+from sslbench.cli.console import progress_bar, say, show_job_scores, show_places, show_tally
 from sslbench.data.sources import load_table
 from sslbench.errors import Skip
 from sslbench.study.configs import Configs
+from sslbench.study.job import Setup
 from sslbench.study.plan import Plan
 from sslbench.study.recorder import Recorder
 from sslbench.study.runner import run_job
 from sslbench.study.store import Store
+from sslbench.study.sweep.placement import visible_gpus
 
 
 def run_here(loader: ConfigLoader, config: DictConfig, choices: Any) -> int:
@@ -28,7 +31,7 @@ def run_here(loader: ConfigLoader, config: DictConfig, choices: Any) -> int:
     for note in plan.notes:
         say(note)
     if plan.pending:
-        job.setup.method.refuse_bad_settings()
+        _prepare(job.setup)
     try:
         with progress_bar() as bar, Recorder(store, lambda rows: None) as recorder:
             task = bar.add_task("", total=plan.n_pending)
@@ -42,5 +45,13 @@ def run_here(loader: ConfigLoader, config: DictConfig, choices: Any) -> int:
         store.merge()
     show_job_scores(plan.scores())
     show_tally(plan.tally)
-    say(f"Results: {store.path}")
+    show_places(plan, [job.setup], config)
     return int(plan.tally.counts["failed"] > 0)
+
+
+def _prepare(setup: Setup) -> None:
+    if setup.device == "cuda":
+        visible_gpus()
+    setup.method.refuse_bad_settings()
+    if setup.method.watching or setup.method.has_own_code:
+        logging.disable(logging.NOTSET)  # a profiler reports through logging, as an author may

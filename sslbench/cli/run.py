@@ -1,6 +1,7 @@
 """The main command: one job in this process, or with `-m` a sweep."""
 
 import os
+import re
 import sys
 
 import hydra
@@ -20,6 +21,8 @@ def main(arguments: list[str]) -> int:
     # The same rounding as in a sweep's workers; these tables are too small to gain from threads.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them
+    # The config lists none of the Trainer's many keys, so Hydra must be told to add them.
+    arguments = [re.sub(r"^\+?(?=trainer\.)", "++", argument) for argument in arguments]
     is_sweep = "-m" in arguments or "--multirun" in arguments
     sys.argv[1:] = _options_first([*_declared(arguments), *arguments] if is_sweep else arguments)
     try:

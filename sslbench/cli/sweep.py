@@ -12,7 +12,7 @@ from typing import Any
 from hydra.core.config_loader import ConfigLoader
 from omegaconf import DictConfig
 
-from sslbench.cli.console import progress_bar, say, show_sweep_scores, show_tally
+from sslbench.cli.console import progress_bar, say, show_places, show_sweep_scores, show_tally
 from sslbench.errors import UserError
 from sslbench.study.configs import Configs
 from sslbench.study.job import Job, without_runs
@@ -20,7 +20,7 @@ from sslbench.study.plan import Plan
 from sslbench.study.store import KEY, Store, StoreError
 from sslbench.study.sweep.grid import expand
 from sslbench.study.sweep.launcher import Launcher
-from sslbench.study.sweep.placement import spread
+from sslbench.study.sweep.placement import bundled, spread
 from sslbench.study.sweep.queue import Queue, Ticket
 from sslbench.wording import count
 
@@ -43,13 +43,17 @@ def sweep(
         if method.is_built_in and method.config != method.defaults:
             method.refuse_bad_settings()
     # A cluster is shared, so its jobs are not split to fill it.
-    queued = spread(plan.pending, plan.cells, 1 if launcher.on_slurm else launcher.n_workers)
+    queued = [
+        job
+        for alike, n_workers in launcher.by_device(plan.pending)
+        for job in spread(alike, plan.cells, 1 if launcher.on_slurm else n_workers)
+    ]
     unfinished = sum(len(job.runs) for job in compute(plan, queued, launcher))
     show_sweep_scores(plan.scores())
     show_tally(plan.tally)
     if unfinished:
         say(f"{unfinished:,} runs were not reached. Run the command again to go on.")
-    say(f"Results: {store.path}")
+    show_places(plan, {job.setup for job in jobs}, config)
     return int(unfinished > 0 or plan.tally.counts["failed"] > 0)
 
 
@@ -80,19 +84,28 @@ def compute(
 def _launch(
     plan: Plan, jobs: Sequence[Job], launcher: Launcher, deadline: float
 ) -> tuple[list[Job], list[str]]:
+    tickets, n_workers, gpus = [], 0, launcher.gpus_for(jobs)
+    for alike, most_workers in launcher.by_device(jobs):
+        bundles = bundled(alike, most_workers)
+        tickets += [_ticket(bundle, has_gpus=bool(gpus)) for bundle in bundles]
+        n_workers = min(n_workers + min(most_workers, len(bundles)), launcher.n_workers)
     with plan.store.writing():
-        tickets = [Ticket(pickle.dumps(job), list(job.runs)) for job in jobs]
-        queue = Queue.create(launcher.folder, tickets)
-    n_runs, n_workers = sum(len(job.runs) for job in jobs), min(launcher.n_workers, len(jobs))
+        queue = Queue.create(launcher.folder, tickets, gpus[: sum(t.needs_gpu for t in tickets)])
+    n_runs = sum(len(job.runs) for job in jobs)
     amount = f"{count(n_runs, 'run')} in {count(len(jobs), 'job')}"
     say(f"Computing {amount} on {count(n_workers, 'worker')}.")
     with _watching(queue, plan, n_runs, deadline) as finished:
         deaths = launcher.launch(queue, plan.store.folder, n_workers)
-    if plan.tally.counts["failed"]:
+    if plan.tally.counts["failed"] or any(job.setup.method.watching for job in jobs):
         say(f"The workers' output is in {queue.folder / 'logs'}")
     else:
         shutil.rmtree(queue.folder, ignore_errors=True)
     return without_runs(jobs, finished), deaths
+
+
+def _ticket(jobs: Sequence[Job], has_gpus: bool) -> Ticket:
+    runs = [(job.setup.columns["variant"], *run) for job in jobs for run in job.runs]
+    return Ticket(pickle.dumps(jobs), runs, has_gpus and jobs[0].setup.device == "cuda")
 
 
 @contextmanager

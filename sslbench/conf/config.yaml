@@ -16,6 +16,8 @@ results_dir: results
 device: auto
 rerun: false
 predictions: true  # keep each run's probabilities for its test rows
+logger: null  # csv or tensorboard: each run's losses by epoch, under ${results_dir}/logs
+trainer: {}  # for Lightning's Trainer, such as trainer.precision=bf16-mixed
 
 tune: false
 tuning:

@@ -1,7 +1,7 @@
 """The contract between a method and everything that runs one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from sslbench.data.problem import Problem
 from sslbench.errors import UserError
+from sslbench.training.logs import Log
 
 
 class Model(Protocol):
@@ -26,6 +27,7 @@ class Fit:
     epochs: int = 0
     steps: int = 0
     tuned_params: dict[str, Any] = field(default_factory=dict)
+    diverged: str = ""  # when its loss was first not finite, such as "in epoch 3"
 
 
 class Method(ABC):
@@ -34,10 +36,18 @@ class Method(ABC):
     device = "cpu"
     undeclared: Sequence[str] = ()  # the keys of `Needs` that its YAML file leaves out
     trains_in_stacks = False  # then it is faster on many problems at once
+    trainer: Mapping[str, Any] = {}  # for Lightning's `Trainer`
+    logs: Mapping[Problem, Log] = {}  # where to write the losses of these problems
 
     @abstractmethod
     def fit(self, problems: Sequence[Problem]) -> Iterator[Fit]:
         """Yield a fit for each problem as it finishes, in any order. All are on one table."""
+
+    @classmethod
+    def fit_variants(cls, methods: Mapping[Problem, Any]) -> Iterator[Fit]:
+        """Like `fit`, where each problem has its own instance of this class."""
+        for method in {id(method): method for method in methods.values()}.values():
+            yield from method.fit([problem for problem in methods if methods[problem] is method])
 
 
 def checked_probabilities(fit: Fit, features: np.ndarray) -> np.ndarray:
@@ -47,7 +57,7 @@ def checked_probabilities(fit: Fit, features: np.ndarray) -> np.ndarray:
     if probabilities.shape != shape:
         raise UserError(f"the method predicted shape {probabilities.shape} instead of {shape}")
     if not np.isfinite(probabilities).all():
-        raise UserError("the method predicted NaN: its training diverged")
+        raise UserError(f"the method predicted NaN: its training diverged {fit.diverged}".strip())
     if probabilities.min() < 0 or np.abs(probabilities.sum(1) - 1).max() > 1e-3:
         raise UserError("the method's predictions are not probabilities that sum to 1")
     return probabilities

@@ -51,7 +51,10 @@ class SSLAE(NeuralMethod):
         if not batch.has_labels:
             return smooth_l1(network.decoder(latent), batch.x, weight)
         loss = cross_entropy(network.head(latent), batch.y, 1 - weight)
-        return loss + smooth_l1(network.decoder(latent), batch.x, weight) if weight else loss
+        # With a weight for each run, those at 0 may stay in the stack: their term has no gradient.
+        if isinstance(weight, Tensor) or weight:
+            return loss + smooth_l1(network.decoder(latent), batch.x, weight)
+        return loss
 
     def stages(self) -> list[Stage]:
         size = self.batch_size

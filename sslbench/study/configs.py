@@ -11,8 +11,10 @@ from sslbench.data.protocol import Protocol
 from sslbench.data.sources import table_name
 from sslbench.errors import UserError, suggestion
 from sslbench.methods.configs import MethodConfigs, plain
+from sslbench.methods.spec import MethodSpec
 from sslbench.paths import CONF_DIR
 from sslbench.study.job import Job, RunId, Setup, changes
+from sslbench.training.logs import LOGGERS
 
 KEYS = (
     "method",
@@ -25,6 +27,8 @@ KEYS = (
     "device",
     "rerun",
     "predictions",
+    "logger",
+    "trainer",
     "tune",
     "tuning",
     "hydra",
@@ -42,7 +46,13 @@ class Configs(MethodConfigs):
         for key in ("rerun", "predictions", "tune"):
             if not isinstance(config[key], bool):
                 raise UserError(f"{key} is true or false, not {config[key]!r}.")
-        method = self.method(choices.method, plain(config.method))
+        if config.logger not in (None, "none", *LOGGERS):
+            raise UserError(f"logger is csv or tensorboard, not {config.logger!r}.")
+        if not isinstance(trainer := plain(config.trainer), dict):
+            raise UserError(
+                "Give trainer's settings by name, such as trainer.precision=bf16-mixed."
+            )
+        method = self.method(choices.method, plain(config.method)).with_trainer(trainer)
         protocol = _protocol(plain(config.protocol))
         usual_protocol = _protocol(self.defaults("protocol", choices.protocol))
         changed = [*changes(asdict(protocol), asdict(usual_protocol), "protocol.")]
@@ -57,10 +67,11 @@ class Configs(MethodConfigs):
             choices.protocol,
             protocol,
             tuple(changed),
-            device_of(config.device),
+            device_of(config.device, method),
             config.rerun,
             config.predictions,
             results_dir=Path(str(config.results_dir)).expanduser().resolve(),
+            logger=config.logger if config.logger in LOGGERS and method.has_trainer else None,
         )
 
 
@@ -79,11 +90,11 @@ def run_ids(budget: Any, seed: Any) -> tuple[RunId, ...]:
     return tuple(dict.fromkeys((float(b), s) for s in seeds for b in budgets))
 
 
-def device_of(name: str) -> str:
+def device_of(name: str, method: MethodSpec) -> str:
     if name not in ("auto", "cpu", "cuda"):
         raise UserError(f"device is auto, cpu or cuda, not {name!r}.")
     # No job has been measured to be faster on a GPU.
-    return "cpu" if name == "auto" else name
+    return "cuda" if name == "cuda" and not method.is_classifier else "cpu"
 
 
 def _protocol(settings: dict[str, Any]) -> Protocol:

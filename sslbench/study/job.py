@@ -1,7 +1,7 @@
 """A job: the runs of one method and variant on one dataset, which can share a stack."""
 
 import json
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +25,7 @@ class Setup:
     rerun: bool = False
     keeps_predictions: bool = False
     results_dir: Path | None = None
+    logger: str | None = None
 
     @cached_property
     def columns(self) -> dict[str, str]:
@@ -54,6 +55,15 @@ class Job:
     def identity(self) -> tuple[str, str, str, str]:
         columns = self.setup.columns
         return self.data_name, columns["method"], columns["variant"], columns["protocol"]
+
+    @property
+    def stack_key(self) -> Hashable:
+        """Equal for jobs whose runs can share a stack."""
+        setup, method = self.setup, self.setup.method
+        if method.tuning or not method.per_run:
+            return id(self)
+        others = {name: getattr(setup, name) for name in Setup.__dataclass_fields__}
+        return repr((self.data, method.name, others | {"method": method.stack_key}))
 
 
 def run_keys(job: Job) -> list[tuple[Any, ...]]:

@@ -13,11 +13,12 @@ from sslbench.data.table import Table
 from sslbench.errors import Skip, UserError
 from sslbench.study.chosen_labels import checksum_of
 from sslbench.study.job import Job, RunId, without_runs
+from sslbench.study.logs import lacks_log
 from sslbench.study.runner import row_without_score
 from sslbench.study.store import KEY, Row, Store
 
 # A stored score is reused only if all of these are unchanged.
-FINGERPRINT = [*KEY, "params", "revision", "data_checksum", "split_checksum"]
+FINGERPRINT = [*KEY, "params", "revision", "data_checksum", "split_checksum", "device"]
 
 
 @dataclass
@@ -25,8 +26,11 @@ class Tally:
     counts: Counter[str] = field(default_factory=Counter)  # ok, reused, skipped, failed
     # For each status and distinct cause, the method and dataset of each run.
     causes: dict[tuple[str, str], list[tuple[str, str]]] = field(default_factory=dict)
+    warnings: dict[tuple[str, str], str] = field(default_factory=dict)  # by method and place
 
     def add(self, row: Row) -> None:
+        for place, text in (row.get("warnings") or {}).items():
+            self.warnings.setdefault((row["method"], place), text)
         self.counts[row["status"]] += 1
         if row["status"] != "ok":
             runs = self.causes.setdefault((row["status"], row["error"]), [])
@@ -50,9 +54,11 @@ class Plan:
         self.fingerprints: list[tuple[Any, ...]] = []
         self._impossible: list[Row] = []
 
-        stored = store.read()
+        stored = _with_devices(store.read())
         stored = stored[stored["data"].isin({job.data_name for job in jobs})]
-        self._scored = set(_tuples(stored[stored["status"] == "ok"], FINGERPRINT))
+        scored = stored[stored["status"] == "ok"]
+        self._scored = dict(zip(_tuples(scored, FINGERPRINT), scored.index, strict=True))
+        self._created = scored["created"]
         by_table = defaultdict(list)
         for job in jobs:
             by_table[job.data_name].append(job)
@@ -77,7 +83,7 @@ class Plan:
 
     def scores(self) -> pd.DataFrame:
         """The stored rows that are scores of the planned runs, and not of older code or data."""
-        stored = self.store.read()
+        stored = _with_devices(self.store.read())
         if not self.fingerprints:
             return stored[:0]
         return stored.merge(pd.DataFrame(self.fingerprints, columns=FINGERPRINT), on=FINGERPRINT)
@@ -96,13 +102,18 @@ class Plan:
                 if isinstance(checksum, Skip):
                     self._impossible.append(row_without_score(job, run, checksum))
                     continue
-                self.fingerprints.append((*identity, *run, *code, checksum))
-                if setup.rerun or self.fingerprints[-1] not in self._scored:
+                self.fingerprints.append((*identity, *run, *code, checksum, setup.device))
+                if setup.rerun or not self._is_stored(job, run, self.fingerprints[-1]):
                     waiting.append(run)
                 else:
                     self.tally.counts["reused"] += 1
             if waiting:
                 self.pending.append(replace(job, runs=tuple(waiting)))
+
+    def _is_stored(self, job: Job, run: RunId, fingerprint: tuple[Any, ...]) -> bool:
+        if (label := self._scored.get(fingerprint)) is None:
+            return False
+        return not (job.setup.logger and lacks_log(job, run, self._created[label]))
 
 
 def still_to_do(jobs: Sequence[Job], stored: pd.DataFrame) -> list[Job]:
@@ -111,6 +122,11 @@ def still_to_do(jobs: Sequence[Job], stored: pd.DataFrame) -> list[Job]:
     settled = stored[stored["status"] != "failed"]
     rows = _tuples(settled, [*KEY, "params", "revision"])
     return without_runs(jobs, {row[:-2] for row in rows if row[-2:] in codes})
+
+
+def _with_devices(stored: pd.DataFrame) -> pd.DataFrame:
+    """Format 1 names no device, and neither does a run without a score."""
+    return stored.assign(device=stored["device"].fillna("cpu"))
 
 
 def _checksum(table: Table, protocol: Protocol, run: RunId) -> str | Skip:

@@ -3,7 +3,7 @@
 import json
 import platform
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -14,26 +14,39 @@ import numpy as np
 from sslbench.data.problem import Problem, pose
 from sslbench.data.table import Table
 from sslbench.errors import Skip, UserError
-from sslbench.methods.base import Fit, Method, checked_probabilities
+from sslbench.methods.base import Fit, checked_probabilities
 from sslbench.methods.metrics import scores
 from sslbench.methods.revisions import version_of
+from sslbench.methods.spec import MethodSpec
+from sslbench.methods.variants import fit_each
 from sslbench.study.chosen_labels import checksum_of, split_of
 from sslbench.study.halving import attempts
 from sslbench.study.job import Job, RunId, Setup
+from sslbench.study.logs import log_of, mark_scored
+from sslbench.study.notices import with_warnings
 from sslbench.study.predictions import Predictions
 from sslbench.study.store import Row
+from sslbench.training.logs import Log
+
+Task = tuple[Job, RunId]
 
 # Each seed has its own encoded copy of the table; this many cells of them exist at once.
 ENCODED_CELLS = 100_000_000
 
 
 def run_job(job: Job, table: Table) -> Iterator[Row]:
-    """Whatever goes wrong in a method fails only the runs that it goes wrong for."""
-    seeds = sorted({seed for _, seed in job.runs})
+    return run_jobs([job], table)
+
+
+def run_jobs(jobs: Sequence[Job], table: Table) -> Iterator[Row]:
+    """The jobs have one `stack_key`. A fault in a method fails only the runs that it hits."""
+    tasks = [(job, run) for job in jobs for run in job.runs]
+    seeds = sorted({seed for _, (_, seed) in tasks})
     stride = max(1, ENCODED_CELLS // max(table.features.size, 1))
     for start in range(0, len(seeds), stride):
-        chosen = set(seeds[start : start + stride])
-        yield from _run_isolating(job, table, [run for run in job.runs if run[1] in chosen])
+        chosen, method = set(seeds[start : start + stride]), jobs[0].setup.method
+        rows = _run_isolating([task for task in tasks if task[1][1] in chosen], table)
+        yield from rows if method.is_built_in and not method.watching else with_warnings(rows)
 
 
 def row_without_score(job: Job, run: RunId, error: BaseException) -> Row:
@@ -41,39 +54,42 @@ def row_without_score(job: Job, run: RunId, error: BaseException) -> Row:
     return _row(job, run, status=status, error=_describe(error))
 
 
-def _run_isolating(job: Job, table: Table, runs: Sequence[RunId]) -> Iterator[Row]:
-    unfinished = list(runs)
+def _run_isolating(tasks: Sequence[Task], table: Table) -> Iterator[Row]:
+    unfinished = list(range(len(tasks)))
     for group in attempts(unfinished):
         try:
-            for run, row in _run_together(job, table, group):
-                unfinished.remove(run)
+            for position, row in _run_together([tasks[number] for number in group], table):
+                unfinished.remove(group[position])
                 yield row
             if group[0] in unfinished:
                 raise RuntimeError("the method yielded no fit for this run")
         except Exception as error:
             if len(group) == 1 and group[0] in unfinished:
-                yield row_without_score(job, group[0], error)
+                yield row_without_score(*tasks[group[0]], error)
 
 
-def _run_together(job: Job, table: Table, runs: Sequence[RunId]) -> Iterator[tuple[RunId, Row]]:
-    setup = job.setup
-    method = _build(setup)
-    splits = [split_of(table, setup, run) for run in runs]
-    posed = pose(table, splits, setup.method.needs, setup.protocol.scaling)
-    context = {
-        problem: (run, rows, encoder)
-        for run, rows, (problem, encoder) in zip(runs, splits, posed, strict=True)
-    }
+def _run_together(tasks: Sequence[Task], table: Table) -> Iterator[tuple[int, Row]]:
+    """Yields each row with the position of its task."""
+    setup = tasks[0][0].setup
+    splits = {run: split_of(table, setup, run) for run in {run for _, run in tasks}}
+    posed = pose(
+        table, [splits[run] for _, run in tasks], setup.method.needs, setup.protocol.scaling
+    )
+    positions = {problem: position for position, (problem, _) in enumerate(posed)}
+    specs = {problem: tasks[position][0].setup.method for problem, position in positions.items()}
+    logs = {problem: log for problem, at in positions.items() if (log := log_of(*tasks[at]))}
     test_features: dict[Any, np.ndarray] = {}
-    for fit in method.fit(list(context)):
-        run, rows, encoder = context[fit.problem]
+    for fit in _fits(setup, specs, logs):
+        position = positions[fit.problem]
+        (job, run), (_, encoder) = tasks[position], posed[position]
+        rows = splits[run]
         if encoder not in test_features:
             test_features[encoder] = encoder.transform(table.features.take(rows.test))
             test_features[encoder].flags.writeable = False
         try:
             probabilities = checked_probabilities(fit, test_features[encoder])
         except Exception as error:
-            yield run, row_without_score(job, run, error)
+            yield position, row_without_score(job, run, error)
             continue
         truth = table.labels[rows.test]
         values = scores(truth, probabilities) | _sizes(fit.problem) | _cost(fit)
@@ -84,15 +100,22 @@ def _run_together(job: Job, table: Table, runs: Sequence[RunId]) -> Iterator[tup
             values["predictions"] = Predictions(rows.test, truth, kept, table.classes)
         values["data_checksum"] = table.checksum
         values["split_checksum"] = checksum_of(table, setup.protocol, run)
-        yield run, _row(job, run, status="ok", n_test=len(rows.test), **values)
+        row = _row(job, run, status="ok", n_test=len(rows.test), **values)
+        if fit.problem in logs:
+            mark_scored(logs[fit.problem], row["created"])
+        yield position, row
 
 
-def _build(setup: Setup) -> Method:
+def _fits(
+    setup: Setup, specs: Mapping[Problem, MethodSpec], logs: Mapping[Problem, Log]
+) -> Iterator[Fit]:
     if not setup.method.tuning:
-        return setup.method.build(setup.device)
+        return fit_each(specs, setup.device, logs)
     from sslbench.study.tuning import Tuned  # Optuna is slow to import
 
-    return Tuned(setup.method, device=setup.device, **setup.method.tuning)
+    tuned = Tuned(setup.method, device=setup.device, **setup.method.tuning)
+    tuned.logs = logs
+    return tuned.fit(list(specs))
 
 
 def _sizes(problem: Problem) -> dict[str, Any]:

@@ -14,10 +14,10 @@ class PerRun(nn.Module):
     """
 
 
-def mlp(*widths: int, dropout: float = 0.0, bias: bool = True) -> nn.Sequential:
+def mlp(*widths: int, dropout: float | None = None, bias: bool = True) -> nn.Sequential:
     """Linear layers with ReLU, and dropout after it, between them."""
     layers: list[nn.Module] = [nn.Linear(widths[0], widths[1], bias)]
     for inputs, outputs in pairwise(widths[1:]):
-        layers += [nn.ReLU(), *([nn.Dropout(dropout)] if dropout else [])]
+        layers += [nn.ReLU(), *([nn.Dropout(dropout)] if dropout is not None else [])]
         layers.append(nn.Linear(inputs, outputs, bias))
     return nn.Sequential(*layers)

@@ -1,6 +1,8 @@
 """The way into the engine: trains a network for each problem, and predicts with one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,49 +15,69 @@ from sslbench.training.stack.products import fastest_products
 from sslbench.training.stack.run import Run, seeded_torch, torch_settings
 from sslbench.training.stage import Stage
 
+Build = Callable[[Problem], nn.Module]
+Check = Callable[[Stage, Run], None]
+
 
 def train_networks(
-    build: Callable[[Problem], nn.Module],
+    runs: Sequence[Run],
     stages: Sequence[Stage],
-    problems: Sequence[Problem],
     device: str,
-    check: Callable[[Stage, Problem, nn.Module], None],
+    trainer: Mapping[str, Any],
+    check: Check,
 ) -> Iterator[Run]:
     """Yields each run when it has finished the last stage.
 
     `check` sees one run before each stage and one after it, since a term of the loss may apply
     only once the network is confident.
     """
-    runs = [start_run(build, problem) for problem in problems]
+
+    def train_checked(stage: Stage, runs: Sequence[Run]) -> Iterator[Run]:
+        check(stage, runs[0])
+        trained = train(stage, runs, device, trainer)
+        first = next(trained)
+        check(stage, first)
+        yield first
+        yield from trained
+
     for stage in stages[:-1]:
-        runs = list(_train_checked(stage, runs, device, check))
-    return _train_checked(stages[-1], runs, device, check)
+        runs = list(train_checked(stage, runs))
+    return train_checked(stages[-1], runs)
 
 
-def check_rules(stage: Stage, problem: Problem, network: nn.Module, stacks: bool) -> None:
+def check_rules(stage: Stage, run: Run, stacks: bool) -> None:
     """Raises a UserError that names the rule of stacks which the method breaks."""
-    run = Run(problem, network)
     check_forward(stage, run)
     check_stage(stage, run, with_neighbours=stacks)
 
 
-def _train_checked(
-    stage: Stage, runs: Sequence[Run], device: str, check: Callable[..., None]
-) -> Iterator[Run]:
-    check(stage, runs[0].problem, runs[0].network)
-    trained = train(stage, runs, device)
-    first = next(trained)
-    check(stage, first.problem, first.network)
-    yield first
-    yield from trained
+def start_run(build: Build, problem: Problem, **own: Any) -> Run:
+    with seeded_like(problem):
+        return Run(problem, build(problem), **own)
 
 
-def start_run(build: Callable[[Problem], nn.Module], problem: Problem) -> Run:
-    with torch_settings(problem.features), seeded_torch(problem.seed):
-        return Run(problem, build(problem))
+@contextmanager
+def seeded_like(problem: Problem, device: str = "cpu") -> Iterator[None]:
+    with torch_settings(problem.features), seeded_torch(problem.seed, torch.device(device)):
+        yield
 
 
-def outputs_of(network: nn.Module, features: np.ndarray, chunk_rows: int) -> Tensor:
+def outputs_of(
+    network: nn.Module,
+    features: np.ndarray,
+    chunk_rows: int,
+    device: str = "cpu",
+    forward: Callable[[Tensor], Tensor] | None = None,
+) -> Tensor:
+    forward = network if forward is None else forward
     n_weights = sum(p.numel() for p in network.parameters())
     with torch.no_grad(), torch_settings(features), fastest_products(n_weights, len(features)):
-        return torch.cat([network(chunk) for chunk in torch.tensor(features).split(chunk_rows)])
+        dtype = next((p.dtype for p in network.parameters()), None)
+        chunks = torch.tensor(features, dtype=dtype).split(chunk_rows)
+        if device == "cpu":
+            return torch.cat([forward(chunk) for chunk in chunks])
+        network.to(device)
+        try:
+            return torch.cat([forward(chunk.to(device)) for chunk in chunks]).cpu()
+        finally:
+            network.cpu()  # fitted models would fill a GPU

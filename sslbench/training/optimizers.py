@@ -1,9 +1,9 @@
 """Torch's update rules as functions of tensors, so that the stack can own their state."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import torch
 from torch import Tensor
@@ -29,6 +29,22 @@ class Optimizer(ABC):
     @abstractmethod
     def update(self, tensors: Tensors, learning_rate: float) -> None:
         """Take a step, in place."""
+
+    @property
+    def rule(self) -> Self:
+        """All but the learning rate and weight decay, in which the runs of a stack may differ."""
+        return replace(self, learning_rate=1.0, weight_decay=0.0)
+
+    def update_each(self, tensors: Tensors, rates: list[Tensor], decays: list[Tensor]) -> None:
+        """With a learning rate and weight decay for each run. A step is linear in the rate."""
+        gradients = list(map(torch.addcmul, tensors.gradients, tensors.weights, decays))
+        self._step_each(tensors._replace(gradients=gradients), rates)
+
+    def _step_each(self, tensors: Tensors, rates: list[Tensor]) -> None:
+        steps = list(map(torch.zeros_like, tensors.weights))
+        self.rule.update(tensors._replace(weights=steps), 1.0)
+        for weight, step, rate in zip(tensors.weights, steps, rates, strict=True):
+            weight.addcmul_(step, rate)
 
 
 @dataclass(frozen=True)
@@ -56,6 +72,13 @@ class Adam(Optimizer):
             amsgrad=False,
             maximize=False,
         )
+
+    def update_each(self, tensors: Tensors, rates: list[Tensor], decays: list[Tensor]) -> None:
+        if not self.decoupled:
+            return super().update_each(tensors, rates, decays)
+        for weight, rate, decay in zip(tensors.weights, rates, decays, strict=True):
+            weight.mul_(1 - rate * decay)
+        return self._step_each(tensors, rates)
 
 
 @dataclass(frozen=True)

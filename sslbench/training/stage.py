@@ -55,3 +55,12 @@ class Stage:
     # the start of the epochs in `prepare_at`: fixed noise, embeddings or guessed labels.
     prepare: Callable[[Problem, Any, np.random.Generator], Problem] | None = None
     prepare_at: Container[int] = (0,)
+
+    @property
+    def stops_early(self) -> bool:
+        return self.patience is not None or self.keep_best
+
+    @property
+    def n_states(self) -> int:
+        """How many more tensors of the weights' size it keeps."""
+        return self.optimizer.n_moments + self.keep_best + (self.teacher_decay is not None)

@@ -1,10 +1,10 @@
 import pytest
 
+from sslbench import memory
 from sslbench.data.catalog import catalog
 from sslbench.errors import UserError
 from sslbench.paths import CONF_DIR
 from sslbench.study.configs import plain
-from sslbench.study.sweep import placement
 from sslbench.study.sweep.grid import expand
 from sslbench.study.sweep.placement import spread
 from sslbench.study.sweep.queue import Queue, Ticket
@@ -77,7 +77,7 @@ def test_a_parent_control_groups_memory_limit_counts(tmp_path):
     for name, text in (files | {"sys/fs/cgroup/a/b/memory.max": "max\n"}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    assert placement._cgroup_memory_limits(tmp_path) == [5000]
+    assert memory._cgroup_memory_limits(tmp_path) == [5000]
 
 
 def test_an_interrupted_worker_returns_its_unfinished_runs(tmp_path):

@@ -19,7 +19,7 @@ from sslbench.training.layers import PerRun, mlp
 from sslbench.training.losses import label_loss, run_mean
 from sslbench.training.networks import start_run
 from sslbench.training.optimizers import Adam, NesterovSGD, RMSprop
-from sslbench.training.stack import engine
+from sslbench.training.stack import driver, engine
 from sslbench.training.stack.engine import train
 from sslbench.training.stack.run import Run, seeded_torch
 from sslbench.training.stage import Stage
@@ -289,7 +289,7 @@ def test_a_diverging_run_leaves_its_stack_mates_alone(configs):
 
 
 def test_finished_runs_are_handed_over_while_others_train(monkeypatch, configs):
-    monkeypatch.setattr(engine, "HANDOVER_SECONDS", 0)
+    monkeypatch.setattr(driver, "HANDOVER_SECONDS", 0)
     method = configs.method("slae").changed({"epochs": 30, "patience": 1}).build()
     problems = problems_of(learnable(), [100], [0, 1])
     problems[0].labels[problems[0].validation] += 1

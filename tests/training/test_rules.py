@@ -211,8 +211,8 @@ def test_the_built_in_methods_pass_the_check(configs, name):
     if not spec.is_neural:
         pytest.skip("trains no stack")
     method, [problem] = spec.build(), problems_of(learnable(300), [50], needs=spec.needs)
-    network = start_run(method.network, problem).network
-    before = deepcopy(network.state_dict())
+    run = start_run(method.network, problem)
+    before = deepcopy(run.network.state_dict())
     for stage in method.stages():
-        method._refuse_mistakes(stage, problem, network)
-    torch.testing.assert_close(network.state_dict(), before, atol=0, rtol=0)
+        method._refuse_mistakes(stage, run)
+    torch.testing.assert_close(run.network.state_dict(), before, atol=0, rtol=0)

@@ -5,6 +5,7 @@ defaults:
 _target_: sslbench.methods.contrastive_mixup.ContrastiveMixup
 revision: 1
 control: {uses_unlabeled: false}
+per_run: [reconstruction_weight, contrastive_weight, learning_rate]
 
 reconstruction_weight: 0.25
 contrastive_weight: 0.75

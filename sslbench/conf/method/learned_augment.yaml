@@ -4,6 +4,7 @@ libraries: [torch]
 uses_unlabeled: true
 uses_validation: true
 control: {uses_unlabeled: false}  # the labelled rows stand in for the unlabelled ones
+per_run: [unlabeled_weight, contrastive_weight, learning_rate]
 
 unlabeled_weight: 150.0  # λ_u
 contrastive_weight: 0.5  # λ_dcl

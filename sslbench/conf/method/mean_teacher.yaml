@@ -4,6 +4,7 @@ libraries: [torch]
 uses_unlabeled: true
 uses_validation: true
 control: {unlabeled_weight: 0.0}
+per_run: [unlabeled_weight, learning_rate, weight_decay]
 
 unlabeled_weight: 10.0
 ramp_share: 0.25  # of the steps, over which that weight rises

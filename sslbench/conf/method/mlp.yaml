@@ -2,6 +2,7 @@ _target_: sslbench.methods.mlp.MLP
 revision: 1
 libraries: [torch]
 uses_validation: true
+per_run: [learning_rate]
 
 hidden: [100, 100]
 learning_rate: 0.001

@@ -4,6 +4,7 @@ libraries: [torch]
 uses_unlabeled: true
 uses_validation: true
 control: {uses_unlabeled: false}  # pretrains on the labelled rows alone
+per_run: [learning_rate]
 
 corruption_rate: 0.6
 temperature: 1.0

@@ -4,6 +4,7 @@ libraries: [torch]
 uses_unlabeled: true
 uses_validation: true
 control: slae_matched
+per_run: [reconstruction_weight, dropout, learning_rate, weight_decay]
 
 reconstruction_weight: 0.5  # λ
 mixed_batches: true

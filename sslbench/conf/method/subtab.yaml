@@ -3,6 +3,7 @@ revision: 1
 libraries: [torch, sklearn]
 uses_unlabeled: true
 control: {uses_unlabeled: false}  # pretrains on the labelled rows alone
+per_run: [learning_rate, weight_decay]
 
 n_blocks: 4
 overlap: 0.75

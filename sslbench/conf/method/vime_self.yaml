@@ -4,6 +4,7 @@ libraries: [torch]
 uses_unlabeled: true
 uses_validation: false  # true stops on the protocol's validation rows, not on validation_share
 control: {uses_unlabeled: false}  # pretrains on the labelled rows alone
+per_run: [feature_weight, learning_rate]
 
 corruption_rate: 0.3  # p_m
 feature_weight: 2.0  # α

@@ -4,6 +4,7 @@ libraries: [torch]
 uses_unlabeled: true
 uses_validation: false  # true stops on the protocol's validation rows, not on validation_share
 control: {uses_unlabeled: false}  # the labelled rows stand in for the unlabelled ones
+per_run: [feature_weight, consistency_weight, learning_rate]
 
 corruption_rate: 0.3  # p_m, of both stages
 feature_weight: 2.0  # α

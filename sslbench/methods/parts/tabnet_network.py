@@ -71,6 +71,8 @@ class Network(nn.Module):
 def sparsemax(x: Tensor) -> Tensor:
     """The nearest point of the simplex: what exceeds a threshold, such that it sums to 1."""
     x = x - x.detach().amax(-1, keepdim=True)
+    if not x.is_cpu:  # the loop below would wait for the device at each turn
+        return sorted_sparsemax(x)
     # Newton's method finds the entries above the threshold exactly, and sooner than a sort.
     excess, size = (x.detach() + 1).relu_(), x.new_tensor(math.inf)
     while True:
@@ -81,6 +83,13 @@ def sparsemax(x: Tensor) -> Tensor:
             return (x - ((x * support).sum(-1, keepdim=True) - 1) / size).relu()
         step = (excess.sum(-1, keepdim=True) - 1).relu_() / size
         excess.sub_(step * shrinks).relu_()
+
+
+def sorted_sparsemax(x: Tensor) -> Tensor:
+    """The threshold is the largest of those that the k largest entries would have."""
+    sizes = torch.arange(1, x.shape[-1] + 1, device=x.device)
+    thresholds = (x.sort(descending=True).values.cumsum(-1) - 1) / sizes
+    return (x - thresholds.max(-1, keepdim=True).values).relu()
 
 
 def by_feature(x: Tensor) -> Tensor:

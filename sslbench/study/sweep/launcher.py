@@ -15,7 +15,8 @@ from omegaconf import DictConfig, read_write
 
 from sslbench.errors import UserError
 from sslbench.methods.configs import plain
-from sslbench.study.sweep.placement import local_workers
+from sslbench.study.job import Job
+from sslbench.study.sweep.placement import local_workers, visible_gpus
 from sslbench.study.sweep.queue import Queue
 from sslbench.study.sweep.supervisor import serve
 
@@ -38,6 +39,19 @@ class Launcher:
             self.n_workers = min(self.settings.array_parallelism, SLURM_ARRAY_LIMIT)
         else:
             self.n_workers = max(self.settings.get("n_jobs", 0), 0) or local_workers()
+
+    def gpus_for(self, jobs: Sequence[Job]) -> list[str]:
+        """Those to hand out, one to a worker. On Slurm each task comes with its own."""
+        needed = not self.on_slurm and any(job.setup.device == "cuda" for job in jobs)
+        return visible_gpus()[: self.n_workers] if needed else []
+
+    def by_device(self, jobs: Sequence[Job]) -> list[tuple[list[Job], int]]:
+        """The jobs for GPUs and then the others, each with the number of workers for them."""
+        n_gpus = len(self.gpus_for(jobs))
+        return [
+            ([job for job in jobs if job.setup.device == "cuda"], n_gpus or self.n_workers),
+            ([job for job in jobs if job.setup.device != "cuda"], max(self.n_workers - n_gpus, 1)),
+        ]
 
     def launch(self, queue: Queue, results_dir: Path, n_workers: int) -> list[str]:
         """Returns once no supervisor is left, with the cause of death of each that died."""

@@ -1,23 +1,48 @@
 """How many workers a computer takes, and how jobs are shared out among them."""
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import joblib
-import psutil
 
+from sslbench.memory import free_memory
 from sslbench.study.halving import halves
 from sslbench.study.job import Job
 
 WORKER_BYTES = 2 * 2**30
 SHORT_JOB_SECONDS = 60
+BUNDLE_RUNS = 600  # more would not make its stacks faster
 
 
 def local_workers() -> int:
     """Within the cores and the memory that this process is allowed."""
-    memory = min([psutil.virtual_memory().available, *_cgroup_memory_limits()])
-    return max(1, min(joblib.cpu_count(), memory // WORKER_BYTES))
+    return max(1, min(joblib.cpu_count(), free_memory() // WORKER_BYTES))
+
+
+def visible_gpus() -> list[str]:
+    """Their names for CUDA_VISIBLE_DEVICES. Having none is an error."""
+    import torch
+
+    from sslbench.training.trainer import require_device
+
+    require_device("cuda")
+    n_gpus, named = torch.cuda.device_count(), os.environ.get("CUDA_VISIBLE_DEVICES")
+    return named.split(",")[:n_gpus] if named else [*map(str, range(n_gpus))]
+
+
+def bundled(jobs: Sequence[Job], n_workers: int) -> list[list[Job]]:
+    """Joins jobs that can share a stack, in their order, as long as every worker has work."""
+    most_runs = min(BUNDLE_RUNS, sum(len(job.runs) for job in jobs) / n_workers)
+    bundles: list[list[Job]] = []
+    filling: dict[Hashable, list[Job]] = {}
+    for job in jobs:
+        bundle = filling.get(key := job.stack_key)
+        if bundle is None or sum(len(each.runs) for each in (*bundle, job)) > most_runs:
+            bundles.append(bundle := [])
+            filling[key] = bundle
+        bundle.append(job)
+    return bundles
 
 
 def spread(jobs: Sequence[Job], cells: Mapping[str, int], n_workers: int) -> list[Job]:
@@ -56,18 +81,3 @@ def in_short_pieces(jobs: Sequence[Job], seconds: Callable[[Job], float]) -> lis
 def _halved(job: Job) -> list[Job]:
     runs = sorted(job.runs, key=lambda run: run[1])  # a seed's runs share work
     return [replace(job, runs=tuple(half)) for half in halves(runs)]
-
-
-def _cgroup_memory_limits(root: Path = Path("/")) -> list[int]:
-    """The limits of this process's control groups and their parents, in versions 1 and 2."""
-    membership = root / "proc/self/cgroup"
-    limits = []
-    for line in membership.read_text().splitlines() if membership.exists() else ():
-        _, controller, group = line.split(":", 2)
-        name = "memory.limit_in_bytes" if controller else "memory.max"
-        own = Path(group.lstrip("/"))
-        for folder in (own, *own.parents):
-            path = root / "sys/fs/cgroup" / controller / folder / name
-            if path.exists() and (text := path.read_text().strip()).isdigit():
-                limits.append(int(text))
-    return limits

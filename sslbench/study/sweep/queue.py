@@ -8,18 +8,21 @@ import pickle
 import time
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from sslbench.paths import atomic_write
 
+Run = tuple[str, float, int]  # variant, budget, seed
+
 
 @dataclass
 class Ticket:
-    job: bytes  # pickled, since only the process that computes needs to understand it
-    runs: list[tuple[float, int]]  # those still to do
+    jobs: bytes  # pickled, since only the process that computes needs to understand them
+    runs: list[Run]  # those still to do
+    needs_gpu: bool = False  # one of those that the queue hands out
 
 
 class Queue:
@@ -29,19 +32,30 @@ class Queue:
         self._journal_offsets: dict[Path, int] = {}
 
     @classmethod
-    def create(cls, parent: Path, tickets: Sequence[Ticket]) -> Self:
+    def create(cls, parent: Path, tickets: Sequence[Ticket], gpus: Sequence[str] = ()) -> Self:
         folder = parent / f"{time.strftime('%Y-%m-%d_%H%M')}_{uuid.uuid4().hex[:8]}"
-        for name in ("waiting", "taken", "journals", "logs"):
+        for name in ("waiting", "taken", "journals", "logs", "gpus"):
             (folder / name).mkdir(parents=True)
         for number, ticket in enumerate(tickets):
-            (folder / "waiting" / f"{number:07}").write_bytes(pickle.dumps(ticket))
+            name = f"{number:07}.{'gpu' if ticket.needs_gpu else 'any'}"
+            (folder / "waiting" / name).write_bytes(pickle.dumps(ticket))
+        for number, gpu in enumerate(gpus):
+            (folder / "gpus" / f"{number}.free").write_text(gpu)
         (folder / "running").touch()
         return cls(folder)
 
+    def claim_gpu(self) -> str | None:
+        """A GPU that no other worker has, if one is left."""
+        for free in sorted((self.folder / "gpus").glob("*.free")):
+            with suppress(FileNotFoundError):  # another worker was faster
+                return free.rename(free.with_suffix(".taken")).read_text()
+        return None
+
     @contextmanager
-    def take(self) -> Iterator[Ticket | None]:
+    def take(self, has_gpu: bool = False) -> Iterator[Ticket | None]:
         """The next ticket, if any. Runs that are still on it afterwards go back into the queue."""
-        for waiting in sorted((self.folder / "waiting").glob("[0-9]*")):
+        kinds = ["[0-9]*.gpu"] * has_gpu + ["[0-9]*.any"]
+        for waiting in (p for kind in kinds for p in sorted((self.folder / "waiting").glob(kind))):
             try:
                 taken = waiting.rename(self.folder / "taken" / waiting.name)
             except FileNotFoundError:  # another worker was faster

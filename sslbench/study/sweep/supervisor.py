@@ -16,7 +16,7 @@ from pathlib import Path
 
 from sslbench.errors import UserError
 from sslbench.study.halving import attempts
-from sslbench.study.sweep.queue import Queue, Ticket
+from sslbench.study.sweep.queue import Queue, Run, Ticket
 
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
@@ -34,7 +34,7 @@ def serve(folder: Path, results_dir: Path, launcher_pid: int | None, _config: ob
     supervisor = Supervisor(queue, results_dir)
     try:
         while not queue.stopped:
-            with queue.take() as ticket:
+            with queue.take(has_gpu=supervisor.gpu is not None) as ticket:
                 if ticket is None:
                     break
                 supervisor.complete(ticket)
@@ -51,6 +51,7 @@ class Supervisor:
         self.results_dir = results_dir
         self.log = queue.folder / "logs" / f"{uuid.uuid4().hex[:8]}.log"
         self.child: subprocess.Popen[bytes] | None = None
+        self.gpu = queue.claim_gpu()
 
     def complete(self, ticket: Ticket) -> None:
         for runs in attempts(ticket.runs):
@@ -70,9 +71,7 @@ class Supervisor:
         self.connection.close()
         return child.wait()
 
-    def _ask(
-        self, ticket: Ticket, runs: list[tuple[float, int]], failure: str | None
-    ) -> str | None:
+    def _ask(self, ticket: Ticket, runs: list[Run], failure: str | None) -> str | None:
         """Have the runs computed, or stored as failed. Returns how the child died, if it did."""
         if self.queue.stopped:
             return None
@@ -80,7 +79,7 @@ class Supervisor:
             self._start_child()
         assert self.child is not None
         with suppress(EOFError, ConnectionError):
-            self.connection.send((ticket.job, runs, failure))
+            self.connection.send((ticket.jobs, runs, failure))
             while not self.queue.stopped:
                 if not self.connection.poll(0.5):
                     # Processes that the method started may keep a dead child's pipe open.
@@ -103,6 +102,7 @@ class Supervisor:
     def _start_child(self) -> None:
         self.connection, theirs = Pipe()
         worker = [sys.executable, "-m", "sslbench.study.sweep.worker"]
+        own_gpu = {} if self.gpu is None else {"CUDA_VISIBLE_DEVICES": self.gpu}
         with self.log.open("ab") as log, theirs:
             self.child = subprocess.Popen(
                 [*worker, str(theirs.fileno()), self.results_dir, self.queue.folder],
@@ -110,7 +110,7 @@ class Supervisor:
                 stdout=log,
                 stderr=log,
                 pass_fds=[theirs.fileno()],
-                env=os.environ | ONE_THREAD,
+                env=os.environ | ONE_THREAD | own_gpu,
             )
 
 

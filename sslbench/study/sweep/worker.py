@@ -14,39 +14,46 @@ from sslbench.data.sources import load_table
 from sslbench.errors import UserError
 from sslbench.study.job import Job
 from sslbench.study.recorder import Recorder
-from sslbench.study.runner import row_without_score, run_job
+from sslbench.study.runner import row_without_score, run_jobs
 from sslbench.study.store import KEY, Row, Store, StoreError
-from sslbench.study.sweep.queue import Queue
+from sslbench.study.sweep.queue import Queue, Run
+
+REPORTED = (*KEY, "status", "error", "warnings")
 
 
 def work(connection: Connection, store: Store, queue: Queue) -> None:
     def report(rows: list[Row]) -> None:
         # The journal comes first: these runs must count as done even if the supervisor has died.
         with store.writing():
-            queue.report([{key: row[key] for key in (*KEY, "status", "error")} for row in rows])
-        connection.send([(row["budget"], row["seed"]) for row in rows])
+            queue.report([{key: row.get(key) for key in REPORTED} for row in rows])
+        connection.send([(row["variant"], row["budget"], row["seed"]) for row in rows])
 
     recorder = Recorder(store, report)
     threading.Thread(target=_exit_with_supervisor, args=[recorder], daemon=True).start()
     while True:
         pickled, runs, failure = connection.recv()
-        job = replace(pickle.loads(pickled), runs=tuple(runs))
+        jobs = [_narrowed(job, set(runs)) for job in pickle.loads(pickled)]
         try:
             with recorder:
-                _compute(job, failure, recorder)
+                _compute(jobs, failure, recorder)
         except StoreError as error:
             connection.send(str(error))
         else:
             connection.send(None)
 
 
-def _compute(job: Job, failure: str | None, recorder: Recorder) -> None:
+def _narrowed(job: Job, wanted: set[Run]) -> Job:
+    variant = job.setup.columns["variant"]
+    return replace(job, runs=tuple(run for run in job.runs if (variant, *run) in wanted))
+
+
+def _compute(jobs: list[Job], failure: str | None, recorder: Recorder) -> None:
     try:
         if failure is not None:
             raise UserError(failure)
-        rows: Iterable[Row] = run_job(job, load_table(job.data))
+        rows: Iterable[Row] = run_jobs(jobs, load_table(jobs[0].data))
     except UserError as error:
-        rows = [row_without_score(job, run, error) for run in job.runs]
+        rows = [row_without_score(job, run, error) for job in jobs for run in job.runs]
     for row in rows:
         recorder.add(row)
 

@@ -1,5 +1,6 @@
 """Refuses a method whose runs would not get, in a stack, the updates that they would get alone."""
 
+import inspect
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -44,7 +45,7 @@ def check_stage(stage: Stage, run: Run, with_neighbours: bool) -> None:
     problem = problem.without_labels() if stage.pretrains else problem
 
     def beside(*seeds: int) -> list[Tensor]:
-        copy = Run(problem, deepcopy(run.network))
+        copy = Run(problem, deepcopy(run.network), run.settings)
         return _probe(stage, [copy, *(_neighbour(copy, seed) for seed in seeds)])
 
     with torch_settings(problem.features), torch.no_grad():
@@ -89,7 +90,7 @@ def _probe(stage: Stage, runs: Sequence[Run]) -> list[Tensor]:
             loss, by_name = stack.loss_and_gradients(step)
             losses.append(loss[0].item())
             gradients += [gradient[0] for gradient in by_name.values()]
-    if stage.patience is not None or stage.keep_best:
+    if stage.stops_early:
         stack.validate()
         losses.append(stack.best_loss[0])
     return [torch.tensor(losses), *gradients]
@@ -104,7 +105,8 @@ def _neighbour(run: Run, seed: int) -> Run:
     network = deepcopy(run.network)
     for parameter in network.parameters():
         parameter.mul_(1 - seed / 10)
-    return Run(replace(problem, features=features, labels=labels, seed=seed), network)
+    settings = {name: value * (1 - seed / 10) for name, value in run.settings.items()}
+    return Run(replace(problem, features=features, labels=labels, seed=seed), network, settings)
 
 
 def _sample(problem: Problem) -> Problem:
@@ -125,5 +127,5 @@ def _equal(ours: Sequence[Tensor], theirs: Sequence[Tensor]) -> bool:
 
 
 def _numbers_on_the_method(stage: Stage) -> str:
-    attributes = getattr(getattr(stage.loss, "__self__", None), "__dict__", {})
+    attributes = getattr(getattr(inspect.unwrap(stage.loss), "__self__", None), "__dict__", {})
     return repr({name: value for name, value in attributes.items() if isinstance(value, Number)})

@@ -9,8 +9,9 @@ from torch import Tensor
 
 from sslbench.data.problem import Problem
 from sslbench.data.table import UNLABELED
+from sslbench.training.batch import Draws
 from sslbench.training.epochs import Epoch
-from sslbench.training.stack.run import Run
+from sslbench.training.stack.run import to_device
 from sslbench.training.stack.weights import Span
 
 VALIDATION_CELLS = 2**18  # runs are validated together up to this many cells, to stay in cache
@@ -36,13 +37,13 @@ class Feed:
         self.table = self._tensor(np.concatenate(list(tables.values())))
         self.starts = np.array([starts[id(problem.features)] for problem in problems])
         self.nothing = self.table[None, :0]
-        self._pools: dict[Problem, np.ndarray] = {}
+        self._pools: tuple[Tensor, Tensor, list[int]] | None = None
         self._validation: list[Step] | None = None
 
     def keep(self, runs: Sequence[int]) -> None:
         self.problems = [self.problems[run] for run in runs]
         self.starts = self.starts[runs]
-        self._validation = None
+        self._validation = self._pools = None
 
     def gather(self, rows: Tensor) -> Tensor:
         return torch.embedding(self.table, rows)
@@ -92,16 +93,16 @@ class Feed:
                         self._validation.append(self._validation_step(a, min(a + stride, stop)))
         return self._validation
 
-    def donors(self, span: Span, runs: Sequence[Run], n_rows: int, sources: np.ndarray) -> Tensor:
+    def donors(self, span: Span, draw: Draws, n_rows: int, sources: np.ndarray) -> Tensor:
         """See `Batch.shuffled_cells`."""
-        picks = []
-        for position, run in enumerate(runs, span[0]):
-            problem = self.problems[position]
-            if problem not in self._pools:
-                self._pools[problem] = problem.training + self.starts[position]
-            pool = self._pools[problem]
-            picks.append(pool[run.rng.integers(len(pool), size=(n_rows, sources.max() + 1))])
-        rows = self._tensor(np.stack(picks)[..., sources])
+        if self._pools is None:
+            each = [p.training + start for p, start in zip(self.problems, self.starts, strict=True)]
+            sizes = [len(pool) for pool in each]
+            firsts = np.cumsum([0, *sizes[:-1]])[:, None, None]
+            self._pools = self._tensor(np.concatenate(each)), self._tensor(firsts), sizes
+        (pools, offsets, sizes), runs = self._pools, slice(*span)
+        picks = draw.integers(sizes[runs], n_rows, sources.max() + 1) + offsets[runs]
+        rows = pools.take(picks).gather(2, self._tensor(sources).expand(*picks.shape[:2], -1))
         return self.table.gather(0, rows.flatten(0, 1)).view(rows.shape)
 
     def _validation_step(self, first: int, stop: int) -> Step:
@@ -120,7 +121,7 @@ class Feed:
         return self._tensor(rows)
 
     def _tensor(self, values: np.ndarray) -> Tensor:
-        return torch.from_numpy(values).to(self.device)
+        return to_device(values, self.device)
 
 
 def merge_spans(spans: Sequence[Span], kinds: Sequence[Any]) -> list[tuple[Any, Span]]:

@@ -4,7 +4,8 @@ The stacked network owns no weights. It reads them from its `Binding`, which the
 whichever runs take the step.
 """
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Hashable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,12 +20,14 @@ from torch.func import functional_call, vmap
 from torch.utils._pytree import tree_map
 
 from sslbench.errors import UserError
+from sslbench.training.batch import Draws
 from sslbench.training.layers import PerRun
-from sslbench.training.stack.run import Run, seeded_torch
+from sslbench.training.stack.run import Run, seeded_torch, to_device
 
 MAPPED_WHOLE = (PerRun, nn.TransformerEncoderLayer, nn.TransformerEncoder)
 ALONG_AN_AXIS = (nn.Softmax, nn.LogSoftmax, nn.Softmin, nn.GLU)
 RANDOM = (nn.Dropout, nn.MultiheadAttention)
+_TORCHS_OWN = frozenset(vars(nn.Module()))
 
 
 def named_tensors(network: nn.Module) -> dict[str, Tensor]:
@@ -35,14 +38,32 @@ def named_tensors(network: nn.Module) -> dict[str, Tensor]:
 class Binding:
     tensors: dict[str, Tensor] = field(default_factory=dict)  # each (runs, ...)
     runs: Sequence[Run] = ()
+    draw: Draws = field(init=False)
     # Biases of dense layers, which are bound as (runs, outputs, 1) to save a reshape per step.
     column_vectors: set[str] = field(default_factory=set)
 
 
-def stacked(network: nn.Module, binding: Binding) -> nn.Module:
+def constants(network: nn.Module) -> Hashable:
+    """What a stack takes from its first network for all: each layer's kind and plain attributes."""
+    # A padded stack has several sizes, and `Dense` takes each run's own dropout rate.
+    free = {"in_features", "out_features", "training"}
+    if not any(map(_is_mapped, network.modules())):
+        free |= {"Dropout.p"}
+    return tuple(
+        (kind, key, repr(value))
+        for module in network.modules()
+        for kind in [type(module).__name__]
+        for key, value in vars(module).items()
+        if key not in _TORCHS_OWN and not {key, f"{kind}.{key}"} & free
+    ) + tuple(map(type, network.modules()))
+
+
+def stacked(runs: Sequence[Run], binding: Binding) -> nn.Module:
+    network = runs[0].network
     without_data = {id(p): nn.Parameter(p.to("meta")) for p in network.parameters()}
     template = deepcopy(network, without_data)
     names = {id(tensor): name for name, tensor in named_tensors(template).items()}
+    names |= {id(module): name for name, module in template.named_modules()}
     parameters = {
         module: {name: names[id(p)] for name, p in module.named_parameters()}
         for module in template.modules()
@@ -50,7 +71,7 @@ def stacked(network: nn.Module, binding: Binding) -> nn.Module:
 
     @cache  # a shared module is converted once
     def convert(module: nn.Module) -> nn.Module:
-        form: Any = _stacked_form(module, names, binding)
+        form: Any = _stacked_form(module, names, binding, runs)
         for name, child in module._modules.items() if form is module else ():
             module._modules[name] = None if child is None else convert(child)
         # For a penalty on the weights. `parameters()` calls this too.
@@ -62,12 +83,14 @@ def stacked(network: nn.Module, binding: Binding) -> nn.Module:
     return convert(template)
 
 
-def _stacked_form(module: nn.Module, names: dict[int, str], binding: Binding) -> nn.Module:
+def _stacked_form(
+    module: nn.Module, names: dict[int, str], binding: Binding, runs: Sequence[Run]
+) -> nn.Module:
     """Or the module itself, if only its children need converting."""
     layers = list(module) if type(module) is nn.Sequential else [module]
     if all(type(layer) in (nn.Linear, nn.ReLU, nn.Dropout) for layer in layers):
         _refuse_hooks(module)
-        return Dense(layers, names, binding)
+        return Dense(layers, names, binding, runs)
     if (
         type(module) is nn.BatchNorm1d
         and module.affine
@@ -76,11 +99,15 @@ def _stacked_form(module: nn.Module, names: dict[int, str], binding: Binding) ->
     ):
         _refuse_hooks(module)
         return BatchNorm(module, names, binding)
+    return Mapped(module, names, binding) if _is_mapped(module) else module
+
+
+def _is_mapped(module: nn.Module) -> bool:
     counts_from_the_front = isinstance(module, ALONG_AN_AXIS) and module.dim == 1
-    has_tensors = bool([*module.parameters(False), *module.buffers(recurse=False)])
-    if isinstance(module, MAPPED_WHOLE) or counts_from_the_front or has_tensors:
-        return Mapped(module, names, binding)
-    return module
+    has_tensors = type(module) is not nn.Linear and bool(
+        [*module.parameters(False), *module.buffers(recurse=False)]
+    )
+    return isinstance(module, MAPPED_WHOLE) or counts_from_the_front or has_tensors
 
 
 def _refuse_hooks(module: nn.Module) -> None:
@@ -98,18 +125,24 @@ class Dense(nn.Module):
     has rows, so that order makes better use of SIMD instructions.
     """
 
-    def __init__(self, layers: list[nn.Module], names: dict[int, str], binding: Binding) -> None:
+    def __init__(
+        self, layers: list[nn.Module], names: dict[int, str], binding: Binding, runs: Sequence[Run]
+    ) -> None:
         super().__init__()
         self.binding = binding
-        self.chain: list[tuple[type, str, Any]] = []  # kind, latest weight, bias or dropout rate
+        self.chain: list[tuple[type, str, Any]] = []  # kind, latest weight, bias or dropouts
         weight = ""
         for layer in layers:
-            detail: Any = getattr(layer, "p", None)
+            detail: Any = None
             if isinstance(layer, nn.Linear):
                 weight = names[id(layer.weight)]
                 if layer.bias is not None:
                     detail = names[id(layer.bias)]
                     binding.column_vectors.add(detail)
+            elif isinstance(layer, nn.Dropout):
+                detail = {run: _dropout(run.network, names[id(layer)], weight) for run in runs}
+                if not any(rate for rate, _ in detail.values()):
+                    continue
             self.chain.append((type(layer), weight, detail))
 
     def forward(self, x: Tensor) -> Tensor:
@@ -122,20 +155,27 @@ class Dense(nn.Module):
             if kind is nn.ReLU:
                 x = x.relu_() if weight else x.relu()  # the caller's tensor is never overwritten
             elif kind is nn.Dropout:
-                x = self._drop(x, detail, weight) if self.training and detail else x
+                x = self._drop(x, detail) if self.training else x
             elif detail is None:
                 x = torch.bmm(tensors[weight], x)
             else:
                 x = torch.baddbmm(tensors[detail], tensors[weight], x)
         return x.mT
 
-    def _drop(self, x: Tensor, rate: float, weight: str) -> Tensor:
-        chances = np.zeros(x.shape, np.float32)
-        for run, own in zip(self.binding.runs, chances, strict=True):
-            # Drawing at the run's own width keeps its noise the same under any padding.
-            width = len(run.network.get_parameter(weight)) if weight else len(own)
-            run.rng.random(dtype=np.float32, out=own[:width])
-        return x * (torch.from_numpy(chances).to(x.device) >= rate) / (1 - rate)
+    def _drop(self, x: Tensor, dropouts: dict[Run, tuple[float, int]]) -> Tensor:
+        rates, widths = zip(*[dropouts[run] for run in self.binding.runs], strict=True)
+        chances = self.binding.draw.padded(widths, *x.shape[1:])
+        rate = rates[0]
+        if rates.count(rate) < len(rates):
+            rate = to_device(np.array(rates, np.float32)[:, None, None], x.device)
+        return x * (chances >= rate) / (1 - rate)
+
+
+def _dropout(network: nn.Module, layer: str, weight: str) -> tuple[float, int]:
+    """A run's own rate, and the units that it draws for: none at rate 0, and no padded ones."""
+    rate: Any = network.get_submodule(layer).p
+    width = len(network.get_parameter(weight)) if weight else sys.maxsize
+    return rate, width if rate else 0
 
 
 class BatchNorm(nn.Module):

@@ -1,15 +1,17 @@
 """A run: one network in training, with its problem, counters and random generators."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from sslbench.data.problem import Problem
+from sslbench.training.logs import Log
+from sslbench.training.optimizers import Optimizer
 
 _TORCH_LOCK = threading.RLock()
 
@@ -20,10 +22,15 @@ class Run:
 
     problem: Problem
     network: nn.Module
+    # Only where the runs of a stack differ: its own settings, and its optimiser for each stage.
+    settings: Mapping[str, float] = field(default_factory=dict)
+    optimizers: Sequence[Optimizer] = ()
+    logs: Sequence[Log] = ()
     epochs: int = 0
     steps: int = 0
     seconds: float = 0.0
     stages_done: int = 0
+    diverged: str = ""  # when its loss was first not finite
     # Renewed for each stage, so that a stage can be shared between runs of one seed.
     rng: np.random.Generator = field(init=False)
     torch_seeds: np.random.Generator = field(init=False)
@@ -31,6 +38,14 @@ class Run:
     def begin_stage(self) -> None:
         root = np.random.default_rng([self.problem.seed, 2, self.stages_done])
         self.rng, self.torch_seeds = root.spawn(2)
+
+    def optimizer(self, usual: Optimizer) -> Optimizer:
+        return self.optimizers[self.stages_done] if self.optimizers else usual
+
+
+def to_device(values: np.ndarray, device: torch.device) -> Tensor:
+    """Without waiting for the device to finish its work."""
+    return torch.from_numpy(values).to(device, non_blocking=True)
 
 
 @contextmanager

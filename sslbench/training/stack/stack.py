@@ -1,8 +1,10 @@
 """Many runs of one stage, trained as one network with a leading run axis."""
 
+import math
 import time
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from copy import deepcopy
 from functools import partial
 
 import numpy as np
@@ -10,15 +12,19 @@ import torch
 from torch import Tensor
 
 from sslbench.data.problem import Problem
-from sslbench.training.batch import Batch, Draws
+from sslbench.training.batch import Batch, Draws, PerRunSetting
 from sslbench.training.epochs import Epoch
+from sslbench.training.losses import label_loss
 from sslbench.training.stack.feed import Feed, Step, equal_neighbours
 from sslbench.training.stack.modules import Binding, stacked
+from sslbench.training.stack.noise import DeviceDraws
 from sslbench.training.stack.products import fastest_products
-from sslbench.training.stack.run import Run
+from sslbench.training.stack.run import Run, to_device
 from sslbench.training.stack.updates import Updater
 from sslbench.training.stack.weights import Span, Weights, release
-from sslbench.training.stage import Stage
+from sslbench.training.stage import Loss, Stage
+
+HOST_DRAWS = ("cpu",)  # the devices on which each run's own generator is fastest
 
 
 def cohort_of(problem: Problem) -> tuple[int, int, int]:
@@ -32,20 +38,31 @@ class Stack:
         self.device = device
         self.runs = sorted(runs, key=lambda run: cohort_of(run.problem), reverse=True)
         self.epoch = 0
+        self.autocasts = False  # to bfloat16
+        self.is_watched = any(run.logs for run in runs)
+        self.losses: list[dict[str, float]] = []  # of each run in the last epoch, if it is watched
+        self.profile: Callable[[str], AbstractContextManager] = nullcontext
 
         first = self.runs[0].network
         self.parameters = [name for name, p in first.named_parameters() if p.requires_grad]
         self.n_weights = sum(p.numel() for p in first.parameters())
         self.binding, self.teacher_binding = Binding(), Binding()
-        self.network = stacked(first, self.binding).train()
-        self.teacher = stacked(first, self.teacher_binding).eval()
+        self.network = stacked(self.runs, self.binding).train()
+        self.teacher = stacked(self.runs, self.teacher_binding).eval()
         networks = [run.network for run in self.runs]
         self.weights = Weights.of(networks, self.binding.column_vectors, device)
         for run in self.runs:
             run.begin_stage()
             release(run.network)
+        self.counters: Tensor | None = None
+        if device.type not in HOST_DRAWS:
+            starts = [run.torch_seeds.integers(2**63) for run in self.runs]
+            self.counters = to_device(np.array(starts), device)
+        self._settings: dict[Span, dict[str, float | Tensor]] = {}
 
-        self.updater = Updater(stage, self.weights, self.parameters, list(self._cohorts().values()))
+        optimizers = [run.optimizer(stage.optimizer) for run in self.runs]
+        cohorts = list(self._cohorts().values())
+        self.updater = Updater(stage, optimizers, self.weights, self.parameters, cohorts)
         self.outcome = (self.updater.teacher if stage.keep_teacher else None) or self.weights
         self.best = self.outcome.copy() if stage.keep_best else None
         self.best_loss = np.full(len(self.runs), np.inf)
@@ -61,13 +78,17 @@ class Stack:
         steps = self.plan_epoch()
         if not self.network.training:
             self.network.train()
-        rate = self.stage.optimizer.learning_rate * self.stage.learning_rate_factor(self.epoch)
+        rate_factor, losses = self.stage.learning_rate_factor(self.epoch), []
         for step in steps:
-            _, gradients = self.loss_and_gradients(step)
+            with self.profile("[Stack]loss_and_gradients"):
+                loss, gradients = self.loss_and_gradients(step)
+            losses.append(loss.detach())
             if gradients:
-                self.updater.update(step, gradients, rate)
-        if self.stage.patience is not None or self.stage.keep_best:
-            self.validate()
+                with self.profile("[Stack]optimizer_step"):
+                    self.updater.update(step, gradients, rate_factor)
+        with self.profile("[Stack]validation"):
+            validated = self.validate() if self.stage.stops_early else self._validate_to_watch()
+        self._record(steps, losses, validated)
         self.epoch += 1
 
         runs, lengths = self.runs, [epoch.steps for epoch in self.epochs]
@@ -96,7 +117,7 @@ class Stack:
     def loss_and_gradients(self, step: Step) -> tuple[Tensor, dict[str, Tensor]]:
         tensors = self.weights.leaves(step.span, self.parameters)
         with self._products_for(step):
-            with torch.enable_grad():
+            with torch.enable_grad(), self._precision():
                 losses = self.stage.loss(self.network, self._bind(step, tensors))
             if losses.shape != (len(step.rows),):
                 raise ValueError(
@@ -108,20 +129,63 @@ class Stack:
             found = torch.autograd.grad(losses, leaves, torch.ones_like(losses), allow_unused=True)
         return losses, {n: g for n, g in zip(self.parameters, found, strict=True) if g is not None}
 
-    def validate(self) -> None:
-        self.network.eval()
-        measure = self.stage.validation_loss or self.stage.loss
+    def validate(self) -> dict[int, float]:
+        """Keeps track of each run's best epoch, and returns the losses by position."""
+        validated = self._measure(self.stage.validation_loss or self.stage.loss)
+        runs, losses = list(validated), np.array(list(validated.values()))
         improved = np.ones(len(self.runs), bool)
-        for step in self.feed.validation_steps():
-            runs = slice(*step.span)
-            with self._products_for(step):
-                losses = measure(self.network, self._bind(step, self.outcome.view(step.span)))
-            improved[runs] = losses.cpu().numpy() < self.best_loss[runs]
-            self.best_loss[runs] = np.fmin(self.best_loss[runs], losses.cpu().numpy())
+        improved[runs] = losses < self.best_loss[runs]
+        self.best_loss[runs] = np.fmin(self.best_loss[runs], losses)
         self.waited = np.where(improved, 0, self.waited + 1)
         if self.best is not None:
             # A run that has never had a finite loss keeps its broken weights, and so fails.
             self.best.take_from(self.outcome, self._index(improved | np.isinf(self.best_loss)))
+        return validated
+
+    def _validate_to_watch(self) -> dict[int, float]:
+        """Puts the generators back afterwards, so that watching does not change a run."""
+        measure = self.stage.validation_loss or (None if self.stage.prepare else label_loss)
+        if not (self.is_watched and measure and len(self.feed.problems[0].labeled)):
+            return {}
+        counters, each = deepcopy((self.counters, [(r.rng, r.torch_seeds) for r in self.runs]))
+        validated = self._measure(measure)
+        self.counters = counters
+        for run, generators in zip(self.runs, each, strict=True):
+            run.rng, run.torch_seeds = generators
+        return validated
+
+    def _measure(self, measure: Loss) -> dict[int, float]:
+        self.network.eval()
+        steps, losses = self.feed.validation_steps(), []
+        for step in steps:
+            with self._products_for(step), self._precision():
+                losses.append(measure(self.network, self._bind(step, self.outcome.view(step.span))))
+        # In one transfer, since each waits for the device.
+        values = torch.cat(losses).tolist() if losses else []
+        return dict(zip(_positions(steps), values, strict=True))
+
+    def _record(self, steps: list[Step], losses: list[Tensor], validated: dict[int, float]) -> None:
+        """Logs the epoch, and notes which runs diverge in it."""
+        each = torch.cat(losses) if losses else torch.zeros(0)
+        if not self.is_watched and math.isfinite(each.sum().item() + sum(validated.values())):
+            return
+        totals = np.bincount(np.array(_positions(steps), int), each.tolist(), len(self.runs))
+        self.losses = []
+        for position, run in enumerate(self.runs):
+            own = {"train_loss": float(totals[position]) / max(self.epochs[position].steps, 1)}
+            own |= {"val_loss": validated[position]} if position in validated else {}
+            self.losses.append(own)
+            for log in run.logs:
+                log.add({"stage": run.stages_done, "epoch": self.epoch} | own)
+            if not run.diverged and not math.isfinite(sum(own.values())):
+                of_stage = f" of stage {run.stages_done}" if run.stages_done else ""
+                run.diverged = f"in epoch {self.epoch}{of_stage}"
+
+    def _precision(self) -> AbstractContextManager:
+        if not self.autocasts:
+            return nullcontext()
+        # Inside Lightning's own autocast, a cache of cast weights would outlive their update.
+        return torch.autocast(self.device.type, torch.bfloat16, cache_enabled=False)
 
     def _products_for(self, step: Step) -> AbstractContextManager[None]:
         n_rows = step.rows.numel() + (0 if step.unlabeled is None else step.unlabeled.numel())
@@ -130,27 +194,33 @@ class Stack:
     def _bind(self, step: Step, tensors: dict[str, Tensor]) -> Batch:
         """Point the networks at the step's runs, and gather their batch."""
         runs = self.runs[slice(*step.span)]
-        self.binding.tensors, self.binding.runs = tensors, runs
+        draw = Draws(runs, self.device)
+        if self.counters is not None:
+            draw = DeviceDraws(runs, self.device, self.counters[slice(*step.span)])
+        self.binding.tensors, self.binding.runs, self.binding.draw = tensors, runs, draw
         if self.updater.teacher is not None:
             self.teacher_binding.tensors = self.updater.teacher.view(step.span)
-            self.teacher_binding.runs = runs
+            self.teacher_binding.runs, self.teacher_binding.draw = runs, draw
+        if step.span not in self._settings:
+            self._settings[step.span] = _settings_of(runs, self.device)
         return Batch(
             self.feed.gather(step.rows),
             step.labels,
             any(step.has_labels),
             self.feed.nothing if step.unlabeled is None else self.feed.gather(step.unlabeled),
-            Draws(runs, self.device),
+            draw,
             self.teacher,
             self.feed.problems[0].layout,
             self.epoch,
+            self._settings[step.span],
             self.stage.epochs,
             partial(self._share_of_epoch, step),
-            partial(self.feed.donors, step.span, runs),
+            partial(self.feed.donors, step.span, draw),
         )
 
     def _share_of_epoch(self, step: Step) -> Tensor:
         shares = [step.number / max(epoch.steps, 1) for epoch in self.epochs[slice(*step.span)]]
-        return torch.tensor(shares, device=self.device)
+        return torch.tensor(shares).to(self.device, non_blocking=True)
 
     def _prepare(self) -> None:
         assert self.stage.prepare is not None
@@ -179,11 +249,13 @@ class Stack:
         self.runs = [self.runs[position] for position in staying]
         self.epochs = [self.epochs[position] for position in staying]
         self.best_loss, self.waited = self.best_loss[staying], self.waited[staying]
-        self.steps = None
+        self.steps, self._settings = None, {}
         self.feed.keep(staying)
         index = self._index(~done)
         self.updater.keep(index, {numbers[c]: span for c, span in self._cohorts().items()})
         self.weights.keep(index)
+        if self.counters is not None:
+            self.counters = self.counters[index]
         if self.best is not None:
             self.best.keep(index)
         return finished
@@ -192,4 +264,15 @@ class Stack:
         return dict(equal_neighbours([cohort_of(run.problem) for run in self.runs]))
 
     def _index(self, mask: np.ndarray) -> Tensor:
-        return torch.from_numpy(np.flatnonzero(mask)).to(self.device)
+        return to_device(np.flatnonzero(mask), self.device)
+
+
+def _settings_of(runs: Sequence[Run], device: torch.device) -> dict[str, float | Tensor]:
+    return {
+        name: PerRunSetting.of(name, [run.settings[name] for run in runs], device)
+        for name in runs[0].settings
+    }
+
+
+def _positions(steps: Sequence[Step]) -> list[int]:
+    return [position for step in steps for position in range(*step.span)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from sslbench.training.optimizers import Tensors
+from sslbench.training.optimizers import Optimizer, Tensors
 from sslbench.training.stack.feed import Step, merge_spans
 from sslbench.training.stack.weights import Span, Weights
 from sslbench.training.stage import Stage
@@ -15,12 +15,22 @@ class Updater:
     """The runs of a cohort skip the same steps, so Adam needs one step count for each cohort."""
 
     def __init__(
-        self, stage: Stage, weights: Weights, parameters: list[str], cohorts: list[Span]
+        self,
+        stage: Stage,
+        optimizers: Sequence[Optimizer],  # one for each run
+        weights: Weights,
+        parameters: list[str],
+        cohorts: list[Span],
     ) -> None:
         self.stage = stage
+        self.optimizer = optimizers[0]
+        self.rates_and_decays: list[Weights] = []
+        if any(optimizer != self.optimizer for optimizer in optimizers):
+            pairs = [(each.learning_rate, each.weight_decay) for each in optimizers]
+            self.rates_and_decays = [weights.per_run(own) for own in zip(*pairs, strict=True)]
         self.weights = weights
         self.cohorts = cohorts
-        self.moments = [weights.zeros(parameters) for _ in range(stage.optimizer.n_moments)]
+        self.moments = [weights.zeros(parameters) for _ in range(self.optimizer.n_moments)]
         self.teacher = weights.copy() if stage.teacher_decay else None
         self.counts = {name: [0] * len(cohorts) for name in parameters}
         self.steps = [0] * len(cohorts)
@@ -28,7 +38,7 @@ class Updater:
 
     def keep(self, runs: Tensor, cohorts: dict[int, Span]) -> None:
         """Keep only these runs. `cohorts` maps a remaining cohort's old index to its new span."""
-        for state in (*self.moments, self.teacher):
+        for state in (*self.moments, *self.rates_and_decays, self.teacher):
             if state is not None:
                 state.keep(runs)
         self.cohorts = list(cohorts.values())
@@ -36,7 +46,7 @@ class Updater:
         self.steps = [self.steps[i] for i in cohorts]
         self._members = {}
 
-    def update(self, step: Step, gradients: dict[str, Tensor], learning_rate: float) -> None:
+    def update(self, step: Step, gradients: dict[str, Tensor], rate_factor: float) -> None:
         if self.stage.max_gradient_norm is not None:
             gradients = _clipped(gradients, self.stage.max_gradient_norm)
         members = self._cohorts_in(step.span)
@@ -63,7 +73,12 @@ class Updater:
                     piece_counts.append(counts[members.start + i])
         weights, *moments = [state.pieces(pieces) for state in (self.weights, *self.moments)]
         tensors = Tensors(weights, piece_gradients, moments, piece_counts)
-        self.stage.optimizer.update(tensors, learning_rate)
+        if self.rates_and_decays:
+            rates, decays = (state.pieces(pieces) for state in self.rates_and_decays)
+            rates = rates if rate_factor == 1 else [rate * rate_factor for rate in rates]
+            self.optimizer.update_each(tensors, rates, decays)
+        else:
+            self.optimizer.update(tensors, self.optimizer.learning_rate * rate_factor)
         self.steps[members] = [n + 1 for n in self.steps[members]]
         self._update_teacher(cohorts, self.steps[members])
 

@@ -40,6 +40,14 @@ class Weights:
     def zeros(self, names: Sequence[str]) -> "Weights":
         return Weights({name: torch.zeros_like(self.tensors[name]) for name in names})
 
+    def per_run(self, values: Sequence[float]) -> "Weights":
+        """A number for each run, shaped to broadcast over each of these tensors."""
+        shaped = {
+            name: tensor.new_tensor(values).view(-1, *[1] * (tensor.dim() - 1))
+            for name, tensor in self.tensors.items()
+        }
+        return Weights(shaped)
+
     def view(self, span: Span) -> dict[str, Tensor]:
         """Slices that share this memory."""
         if span not in self._views:

@@ -20,6 +20,7 @@ template: |
   Keys, with their defaults:
     method=sslae  data=abalone  protocol=paper  budget=[50,100,200,350,500]  seed=0
     results_dir=results  device=auto  rerun=false  predictions=true  tune=false
+    logger=null (or csv, tensorboard)  trainer.KEY=VALUE (for Lightning's Trainer)
   Add `--cfg job` to a command to see all of its settings.
 
   $APP_CONFIG_GROUPS
