@@ -46,6 +46,7 @@ from sslbench.study.store import Store
 
 BUDGETS = (50, 100, 200, 350, 500)
 PAPER_NETWORKS = methods_of("1")
+RIVALS = ("tabm", "realmlp", "tabicl")  # rivals.py times these
 SIX = ("abalone", "car", "spambase", "satimage", "magictelescope", "mfeat_factors")
 THREE = ("german", "house_16h", "splice")  # small, long and wide
 
@@ -194,7 +195,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     add = parser.add_argument
-    add("methods", nargs="*", default=configs.loader.get_group_options("method"))
+    names = configs.loader.get_group_options("method")
+    add("methods", nargs="*", default=[name for name in names if not name.startswith(RIVALS)])
     add("--data", nargs="+")
     add("--seeds", type=int)
     add("--sample-steps", type=int, default=200, help="plain steps per budget")

@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 
 from sslbench.errors import Skip, UserError
+from sslbench.paths import CONF_DIR
 
 
 def main(arguments: list[str]) -> int:
@@ -16,9 +17,14 @@ def main(arguments: list[str]) -> int:
         "names",
         nargs="*",
         metavar="NAME",
-        help="a dataset of the catalogue, openml:<id> or pmlb:<name> (default: the study's)",
+        help="a dataset of the catalogue, openml:<id> or pmlb:<name> (default: the study's), "
+        "or a method with pretrained weights",
     )
-    return int(bool(fetch_all(parser.parse_args(arguments).names)))
+    names = parser.parse_args(arguments).names
+    methods = [name for name in names if (CONF_DIR / "method" / f"{name}.yaml").exists()]
+    tables = [name for name in names if name not in methods]
+    failed = fetch_all(tables) if tables or not methods else []
+    return int(bool(failed + [name for name in methods if not _fetch_method(name)]))
 
 
 def fetch_all(names: list[str], *, deadline: float | None = None, quiet: bool = False) -> list[str]:
@@ -65,3 +71,16 @@ def fetch_all(names: list[str], *, deadline: float | None = None, quiet: bool = 
         counts = ", ".join(f"{n} {status}" for status, n in Counter(statuses.values()).items())
         print(f"{counts}. The cache is {cache.folder()}", flush=True)
     return [origin.name for origin in origins if statuses[origin.name] == "failed"]
+
+
+def _fetch_method(name: str) -> bool:
+    from sslbench.methods.configs import MethodConfigs
+    from sslbench.methods.pretrained import fetch_weights
+
+    try:
+        files = fetch_weights(MethodConfigs.standalone().method(name).config)
+    except UserError as error:
+        print(f"{name} failed: {error}", file=sys.stderr)
+        return False
+    print(f"{name} ready: {', '.join(map(str, files)) or 'it has no pretrained weights'}")
+    return True

@@ -10,10 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from sslbench.errors import UserError
+from sslbench.methods.pretrained import checksums
 
 # Raise a number when a change moves scores; tests/methods/test_recorded_scores.py notices.
 HARNESS = 1  # encodings, problems, metrics and tuning: every method
 ENGINE = 1  # sslbench/training: the neural methods
+
+EXTRAS = {"tabicl": "foundation"}  # libraries that a plain install lacks, and the extra of each
+ON_TORCH = {"pytabkit", "tabicl"}  # these compute with torch, but not on the engine
 
 
 def revision_of(config: Mapping[str, Any], config_folders: Sequence[str]) -> str:
@@ -31,7 +35,20 @@ def revision_of(config: Mapping[str, Any], config_folders: Sequence[str]) -> str
             libraries.add("torch")  # a user's method may well sit on the engine
     if "torch" in libraries:
         parts.append(f"engine={ENGINE}")
+    if libraries & ON_TORCH:
+        libraries.add("torch")
+    if command := install_command(config):
+        raise UserError(f"The method needs an extra that is not installed. Run: {command}")
+    parts += [f"weights={checksum}" for checksum in checksums(config)]
     return " ".join([*parts, *(f"{name}={version_of(name)}" for name in sorted(libraries))])
+
+
+def install_command(config: Mapping[str, Any]) -> str | None:
+    """For the extra that the method needs, if that is not installed."""
+    for library in config.get("libraries", ()):
+        if library in EXTRAS and find_spec(library) is None:
+            return f"pip install 'sslbench[{EXTRAS[library]}]'"
+    return None
 
 
 def has_own_code(config: Mapping[str, Any]) -> bool:

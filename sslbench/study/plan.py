@@ -11,6 +11,7 @@ from sslbench.data.protocol import Protocol
 from sslbench.data.sources import load_table
 from sslbench.data.table import Table
 from sslbench.errors import Skip, UserError
+from sslbench.methods.pretrained import fetch_weights
 from sslbench.study.chosen_labels import checksum_of
 from sslbench.study.job import Job, RunId, without_runs
 from sslbench.study.logs import lacks_log
@@ -38,7 +39,7 @@ class Tally:
 
 
 class Plan:
-    """Loads every table, so all downloads happen here. Stores the runs that cannot be made."""
+    """Downloads all tables and weights, so workers need no network. Stores impossible runs."""
 
     def __init__(
         self,
@@ -69,6 +70,7 @@ class Plan:
                 self._impossible += [row_without_score(j, r, error) for j in group for r in j.runs]
             else:
                 self._add(table, group)
+        self._fetch_weights()
 
         for row in self._impossible:
             self.tally.add(row)
@@ -114,6 +116,15 @@ class Plan:
         if (label := self._scored.get(fingerprint)) is None:
             return False
         return not (job.setup.logger and lacks_log(job, run, self._created[label]))
+
+    def _fetch_weights(self) -> None:
+        for setup in dict.fromkeys(job.setup for job in self.pending):
+            try:
+                fetch_weights(setup.method.config)
+            except UserError as error:
+                jobs = [job for job in self.pending if job.setup == setup]
+                self._impossible += [row_without_score(j, r, error) for j in jobs for r in j.runs]
+                self.pending = [job for job in self.pending if job.setup != setup]
 
 
 def still_to_do(jobs: Sequence[Job], stored: pd.DataFrame) -> list[Job]:

@@ -10,4 +10,4 @@ hydra:
       method: >-
         slae_matched,blend,blend_supervised,scarf,subtab,mean_teacher,ict,vat,mixmatch,fixmatch,
         label_spreading,learned_augment,mlp,logistic_regression,manifold_mixup,autoencoder,
-        contrastive_mixup
+        contrastive_mixup,realmlp,tabm

@@ -13,6 +13,7 @@ from sslbench.data.catalog import described
 from sslbench.data.sources import table_name
 from sslbench.errors import UserError
 from sslbench.methods.configs import plain
+from sslbench.methods.revisions import install_command
 from sslbench.study.configs import Configs, run_ids
 from sslbench.study.job import Job
 
@@ -49,10 +50,10 @@ def expand(
 def _axes(configs: Configs, arguments: Sequence[str]) -> Axes:
     with configs.explained(arguments):
         overrides = OverridesParser.create(configs.loader).parse_overrides(list(arguments))
-    return {override.key_or_group: _spell(override) for override in overrides}
+    return {override.key_or_group: _spell(configs, override) for override in overrides}
 
 
-def _spell(override: Override) -> list[str]:
+def _spell(configs: Configs, override: Override) -> list[str]:
     key = override.get_key_element()
     if not override.is_sweep_override():
         return [str(override.input_line)]
@@ -68,6 +69,10 @@ def _spell(override: Override) -> list[str]:
             raise UserError(f"'{override.input_line}' has over 100,000 values.")
     if not values:
         raise UserError(f"'{override.input_line}' matches nothing.")
+    if key == "method" and override.value_type == ValueType.GLOB_CHOICE_SWEEP:
+        # A glob leaves out the methods that lack their extra, unless it matches no others.
+        files = {value: configs.defaults(key, value.partition("=")[2]) for value in values}
+        return [value for value in values if not install_command(files[value])] or values
     return values
 
 
