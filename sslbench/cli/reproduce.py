@@ -44,8 +44,9 @@ def main(arguments: list[str]) -> int:
     overrides = shlex.split(f"hydra/launcher={given.launcher}") if given.launcher else []
     overrides.append(f"results_dir={QuotedString(str(given.folder), Quote.single).with_quotes()}")
     launcher = Launcher(configs.loader, configs.compose(overrides), overrides)
-    wanted = passes(configs, given.seeds, given.data, given.methods, given.experiments)
     costs = Costs.on_this_computer(configs, Store(REFERENCE_DIR).read())
+    limits = given.seeds, given.data, given.methods, given.experiments
+    wanted = passes(configs, *limits, costs.has_estimate, say)
     reproduction = Reproduction(wanted, Store(given.folder), launcher, costs, deadline)
     reproduction.show_what_is_left()
     return 0 if given.estimate else reproduction.run()

@@ -8,5 +8,7 @@ passes:
   - {title: the strict protocol, experiment: strict, preset: strict}
   - {title: the λ study, experiment: lambda, preset: lambda}
   - {title: the controls, experiment: controls, preset: controls}
+  - {title: the conditions, experiment: conditions, preset: conditions}
   - {title: the thesis, experiment: thesis, preset: thesis}
   - {title: the tuning study, experiment: tuning, preset: tuning}
+  - {title: the foundation model, experiment: foundation, preset: foundation}

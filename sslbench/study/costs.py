@@ -22,6 +22,7 @@ class Costs:
     def __init__(self, reference: pd.DataFrame, slowness: float = 1.0) -> None:
         self.runs = reference[reference["status"] == "ok"]
         self.slowness = slowness  # of this computer, against the reference's
+        self.similar_runs = cache(self._similar_runs)
         self.times = cache(self._times)
 
     @classmethod
@@ -33,23 +34,28 @@ class Costs:
         seconds = sum(row["fit_seconds"] for row in run_job(job, table))
         return cls(reference, seconds / cls(reference).of(job))
 
+    def has_estimate(self, job: Job) -> bool:
+        return not self.similar_runs(*_kind(job)).empty
+
     def of(self, job: Job) -> float:
-        data, name, variant, protocol = job.identity
         gain = STACK_GAIN * job.setup.method.gains_from_stacks
-        times = self.times(name, gain, variant if protocol == "thesis" else None)
-        alone = self.slowness * sum(times.seconds(data, budget) for budget, _ in job.runs)
+        times = self.times(*_kind(job), gain)
+        alone = self.slowness * sum(times.seconds(job.data_name, budget) for budget, _ in job.runs)
         if tuning := job.setup.method.tuning:
             # A trial is a stack of folds, each of which lacks its share of the labels.
             return alone * (1 + tuning["trials"] * (tuning["folds"] - 1) / tuning["folds"] ** gain)
         return alone / len(job.runs) ** gain
 
-    def _times(self, method: str, gain: float, thesis_variant: str | None) -> "RunTimes":
+    def _similar_runs(self, method: str, thesis_variant: str | None) -> pd.DataFrame:
         runs = self.runs[self.runs["method"] == method]
         if thesis_variant is None:
-            runs = runs.query("protocol == 'paper' and variant == ''")
-        else:  # these variants differ widely in length, so the same one is preferred
-            runs = runs.query("protocol == 'thesis'")
-            runs = runs[same] if (same := runs["variant"] == thesis_variant).any() else runs
+            return runs.query("protocol == 'paper' and variant == ''")
+        # These variants differ widely in length, so the same one is preferred.
+        runs = runs.query("protocol == 'thesis'")
+        return runs[same] if (same := runs["variant"] == thesis_variant).any() else runs
+
+    def _times(self, method: str, thesis_variant: str | None, gain: float) -> "RunTimes":
+        runs = self.similar_runs(method, thesis_variant)
         stack_size = runs.groupby(["variant", "data"])["seed"].transform("size")
         return RunTimes(runs.assign(alone=runs["fit_seconds"] * stack_size**gain))
 
@@ -74,6 +80,11 @@ class RunTimes:
     def seconds(self, data: str, budget: float) -> float:
         logarithm = self.law.intercept_ + self.law.coef_ @ _inputs(data, budget, False)
         return math.exp(logarithm) * self.corrections.get(data, 1.0)
+
+
+def _kind(job: Job) -> tuple[str, str | None]:
+    _, method, variant, protocol = job.identity
+    return method, variant if protocol == "thesis" else None
 
 
 @cache

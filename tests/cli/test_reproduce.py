@@ -75,6 +75,22 @@ def test_it_stops_when_the_hours_are_over_and_says_what_is_left(sslbench, report
     assert next(line.split()[1] for line in left.splitlines() if line.startswith("    all")) == "5"
 
 
+def test_what_the_reference_lacks_is_named_and_left_out(sslbench, monkeypatch):
+    runs = Store(reproduce.REFERENCE_DIR).read().query("method != 'slae'")
+    costs = reproduce.Costs(runs)
+    monkeypatch.setattr(reproduce.Costs, "on_this_computer", lambda *_: costs)
+    narrowed = "reproduce", "--estimate", "--seeds", 1, "--data", "car", "--experiments"
+    some = sslbench(*narrowed, "strict", "--methods", "slae,mlp")
+    words = " ".join(some.out.split())
+    assert some.status == 0 and " all 5 " in words
+    assert "Left out of the pass 'the strict protocol': the reference has no runs of slae" in words
+    assert "python -m sslbench -m experiment=strict method=slae" in words
+
+    none = sslbench(*narrowed, "strict", "--methods", "slae")
+    assert "Left out the whole pass 'the strict protocol'" in none.out
+    assert none.status == 2 and "nothing to run" in none.err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

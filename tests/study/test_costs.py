@@ -14,6 +14,7 @@ from sslbench.study.job import Job, Setup
 from sslbench.study.passes import passes
 from sslbench.study.runner import run_job
 from sslbench.study.store import Store
+from tests.methods.schedules import METHODS
 from tests.tables import learnable
 
 NAMES = [name for name, dataset in catalog().items() if dataset.study == "sslae"]
@@ -59,9 +60,20 @@ def test_only_a_stack_makes_more_seeds_cheaper(configs, method, cheaper):
     assert costs.of(four) == pytest.approx(4 * costs.of(seed) / cheaper)
 
 
-def test_the_reference_prices_every_job(configs):
+def test_one_run_is_enough_for_an_estimate_under_its_own_protocol(configs):
+    costs, asked = Costs(reference("mlp", ["car"])[:1]), job(configs, "mlp", "usps")
+    assert costs.has_estimate(asked) and costs.of(asked) > 0
+    assert not costs.has_estimate(job(configs, "slae", "car"))
+    thesis = replace(asked, setup=replace(asked.setup, protocol_name="thesis"))
+    assert not costs.has_estimate(thesis)
+
+
+def test_the_reference_prices_every_job_of_its_methods(configs):
     costs = Costs(Store(REFERENCE_DIR).read())
-    jobs = [job for each in passes(configs, 1, ["car", "mnist"]) for job in each.jobs]
+    experiments = ["study", "lambda", "thesis", "tuning"]  # every way in which a job is priced
+    found = passes(configs, 1, ["car", "mnist"], [], experiments, costs.has_estimate)
+    jobs = [job for each in found for job in each.jobs]
+    assert {job.identity[1] for job in jobs} >= set(costs.runs["method"]) & set(METHODS)
     assert all(1e-3 < costs.of(job) < 1e5 for job in jobs)
 
 

@@ -8,6 +8,8 @@ from scipy import stats
 from sslbench.analysis.published import methods_of
 from sslbench.analysis.runs import controls
 from sslbench.data.catalog import catalog
+from sslbench.errors import UserError
+from sslbench.methods import revisions
 from sslbench.study.job import run_keys
 from sslbench.study.passes import LISTED, passes, preset_jobs
 from sslbench.study.sweep.placement import in_short_pieces
@@ -37,7 +39,8 @@ def test_the_first_pass_completes_the_papers_tables(everything):
 
 def test_each_experiment_has_a_pass_before_any_gets_more_seeds(everything):
     first_seeds = [min(run[-1] for run in runs_of(each.jobs)) for each in everything]
-    assert first_seeds == [0] * len(LISTED) + [1] * len(LISTED)
+    n_passes = len(LISTED) - ("tabicl" not in METHODS)
+    assert first_seeds == [0] * n_passes + [1] * n_passes
 
 
 def test_the_passes_hold_each_run_of_the_presets_once(configs, everything):
@@ -86,3 +89,22 @@ def test_an_epoch_of_the_thesis_is_a_pass_over_the_unlabelled_rows(everything):
             assert config["min_epoch_steps"] == -(-unlabeled[job.data_name] // config["batch_size"])
             lengths.setdefault(job.setup.method.name, set()).add(job.data_name)
     assert lengths == {"learned_augment": set(unlabeled), "mlp": set(unlabeled)}
+
+
+def test_a_method_without_its_extra_is_named_with_the_command_and_left_out(configs, monkeypatch):
+    monkeypatch.setattr(revisions, "EXTRAS", {"tabicl": "foundation", "tabm": "other"})
+    monkeypatch.setattr(revisions, "find_spec", lambda name: None)
+    with pytest.raises(UserError, match=r"pip install 'sslbench\[foundation\]'"):
+        configs.method("tabicl")
+    monkeypatch.setattr(revisions, "_own_sources", lambda package: None)
+    notes = []
+    [only] = passes(
+        configs, 1, ["car"], ["tabm", "mlp", "tabicl"], ["study", "foundation"], tell=notes.append
+    )
+    assert {run[1] for run in runs_of(only.jobs)} == {"mlp"}
+    assert notes == [
+        "Left out of the pass 'the other methods': an extra is missing for tabm. "
+        "Run: pip install 'sslbench[other]'",
+        "Left out the whole pass 'the foundation model': an extra is missing for tabicl. "
+        "Run: pip install 'sslbench[foundation]'",
+    ]
