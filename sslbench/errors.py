@@ -12,8 +12,8 @@ class Skip(UserError):
     """A run that cannot exist, such as a budget above the pool. It is stored as `skipped`."""
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
+def suggestion(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence that offers the nearest known name, or nothing if none is near."""
     spellings = {option.casefold(): option for option in known}
-    nearest = get_close_matches(name.casefold(), spellings, n=1)
+    nearest = get_close_matches(name.casefold(), spellings, 1, cutoff)
     return f" Did you mean '{spellings[nearest[0]]}'?" if nearest else ""

@@ -2,59 +2,32 @@
 
 import argparse
 import os
-from dataclasses import fields
+from contextlib import suppress
 from pathlib import Path
 
-from sslbench.data.files.options import DATE_ORDERS, DECIMAL_MARKS, MISSING_LABELS, Options
+from sslbench.data.files.options import DATE_ORDERS, DECIMAL_MARKS, MISSING_LABELS
 
 DEFAULT_METHOD = "blend"
 
 
 def main(arguments: list[str]) -> int:
-    given = _parser().parse_args(arguments)
+    parser = _parser()
+    given = parser.parse_args(arguments)
+    if given.apply and given.next is not None:
+        parser.error("--next picks rows of FILE, so it does not go with --apply")
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the folds already run in parallel
-    _label(given)
+    from sslbench.cli.prediction_round import run  # takes seconds, which `--help` should not
+
+    run(given)
     return 0
 
 
-def _label(given: argparse.Namespace) -> None:
-    # These take seconds to import, which `--help` should not wait for.
-    from sslbench.cli import prediction_report as report
-    from sslbench.data.files import output
-    from sslbench.data.files.formats import read_sheet
-    from sslbench.data.files.kinds import Kind
-    from sslbench.data.files.user_table import UserTable
-    from sslbench.labeling.new_rows import read_new_rows
-    from sslbench.labeling.prediction import predict
-    from sslbench.study.configs import Configs, run_ids
-
-    keys = [field.name for field in fields(Options) if field.name in given]
-    options = Options.from_settings({key: getattr(given, key) for key in keys}, Options.syntax)
-    [(_, seed)] = run_ids(1, given.seed)
-    configs = Configs.standalone(given.config_dir)
-    method = configs.method(given.method)
-    sheet = read_sheet(given.file, [options.target], options)
-    known, new_rows = UserTable(sheet, options), None
-    locale = known.locale
-    if given.apply:
-        sheet = read_sheet(given.apply, list(known.columns), options)
-        new_rows, locale = read_new_rows(known, sheet)
-    out = given.out or output.default_output(sheet.path)
-    inputs = [given.file, sheet.path]
-    output.check_output(out, inputs)
-    table = known.table
-    report.show_reading(known.account(), table, method, seed)
-
-    control = configs.control(method)
-    prediction = predict(table, method, control, new_rows, seed)
-    decimal = locale.defaults.get(Kind.NUMBER)
-    added = output.write_output(
-        out, inputs, sheet, table.classes, prediction.probabilities, decimal
-    )
-    report.show_quality(prediction, table.classes)
-    report.show_gain(prediction, table, method, control, configs)
-    report.show_resemblance(prediction, given.apply)
-    report.show_output(out, added, prediction, table, given.apply is None)
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        share = float(text.replace(",", ".").removesuffix("%")) / (100 if "%" in text else 1)
+        if 0 < share < 1:
+            return share
+    raise argparse.ArgumentTypeError(f"give a share above 0 and below 1, such as 0.95, not {text}")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -66,6 +39,13 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("file", metavar="FILE", type=Path, help="CSV or other text, a workbook, parquet or ARFF")
     add("--target", metavar="COLUMN", required=True, help="the class column; blank is unlabelled")
+    add("--next", metavar="N", type=int, help="number the N rows to label next; needs no label yet")
+    add(
+        "--accept",
+        metavar="SHARE",
+        type=_share,
+        help="mark the predictions that are right at least this often, such as 0.95",
+    )
     add("--apply", metavar="NEW", type=Path, help="label this file instead; columns match by name")
     add(
         "--out",

@@ -3,6 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cache
 from numbers import Integral
 from pathlib import Path
@@ -26,7 +27,8 @@ from sslbench.data.files.text import listed
 from sslbench.data.table import UNLABELED, Table
 from sslbench.errors import UserError, suggestion
 from sslbench.labeling.frames import FrameReader
-from sslbench.labeling.labeler import fit_labelers
+from sslbench.labeling.labeler import Labeler, fit_labelers
+from sslbench.labeling.next_rows import check_next, next_rows
 from sslbench.methods.configs import MethodConfigs
 from sslbench.methods.spec import NEEDS, MethodSpec
 from sslbench.paths import CONF_DIR
@@ -47,29 +49,23 @@ class _MethodClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from all rows of `X`. In `y`, an unlabelled row has -1, None or NaN."""
-        frame = self._frame(X, reset=True)
-        if y is None:
-            raise UserError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None."
-            )
-        known, values = _known_labels(y, self.unlabeled)
-        check_consistent_length(frame, known)
-        classes, codes = np.unique(values, return_inverse=True)
+        table, reader, classes = self._read(X, y)
         if len(classes) < 2:
-            raise UserError(_too_few_classes(classes, known))
-        labels = np.full(len(frame), UNLABELED)
-        labels[known] = codes
-
-        reader = FrameReader(frame)
-        table = Table("X", reader.read(frame), labels, tuple(map(str, classes)))
-        seed = self.random_state
-        if not isinstance(seed, Integral):
-            # None must not draw from NumPy's global generator.
-            source = np.random.RandomState() if seed is None else check_random_state(seed)
-            seed = source.randint(2**31 - 1)
-        [self.labeler_] = fit_labelers(table, self._method(), [np.arange(0)], int(seed))
+            raise UserError(_too_few_classes(classes, table.labels != UNLABELED))
+        self.labeler_ = self._fitted(table, self._seed())
         self.classes_, self.reader_, self.left_out_ = classes, reader, reader.left_out
         return self
+
+    def label_next(self, X: ArrayLike, y: ArrayLike | None = None, n: int = 25) -> np.ndarray:
+        """The positions of the `n` rows to label next, as `predict --next` finds them.
+
+        It needs no label yet and no call of `fit`, and leaves this classifier as it is.
+        """
+        table, _, classes = copy(self)._read(X, [None] * np.shape(X)[0] if y is None else y)
+        check_next(table, n)
+        seed = self._seed()
+        model = self._fitted(table, seed).predict_proba if len(classes) > 1 else None
+        return next_rows(table, model, n, seed).rows
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """A column for each of `classes_`."""
@@ -87,6 +83,31 @@ class _MethodClassifier(ClassifierMixin, BaseEstimator, ABC):
             return np.nan
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
         return accuracy_score(values, self.predict(X)[known], sample_weight=weights)
+
+    def _read(self, X: ArrayLike, y: ArrayLike) -> tuple[Table, FrameReader, np.ndarray]:
+        frame = self._frame(X, reset=True)
+        if y is None:
+            raise UserError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        known, values = _known_labels(y, self.unlabeled)
+        check_consistent_length(frame, known)
+        classes, codes = np.unique(values, return_inverse=True)
+        labels = np.full(len(frame), UNLABELED)
+        labels[known] = codes
+        reader = FrameReader(frame)
+        return Table("X", reader.read(frame), labels, tuple(map(str, classes))), reader, classes
+
+    def _fitted(self, table: Table, seed: int) -> Labeler:
+        return fit_labelers(table, self._method(), [np.arange(0)], seed)[0]
+
+    def _seed(self) -> int:
+        seed = self.random_state
+        if isinstance(seed, Integral):
+            return int(seed)
+        # None must not draw from NumPy's global generator.
+        source = np.random.RandomState() if seed is None else check_random_state(seed)
+        return int(source.randint(2**31 - 1))
 
     def _frame(self, X: ArrayLike, reset: bool) -> pd.DataFrame:
         if isinstance(X, pd.DataFrame) and not X.empty:

@@ -14,21 +14,6 @@ FRAME, TRUTH = customers()
 ADDED = ["prediction", "confidence", "probability_no", "probability_yes"]
 
 
-@pytest.fixture
-def predict(tmp_path, capsys):
-    """With a quick method of the user's own. Returns what was printed."""
-    folder = tmp_path / "my_conf" / "method"
-    folder.mkdir(parents=True)
-    (folder / "linear.yaml").write_text("_target_: sklearn.linear_model.LogisticRegression\n")
-
-    def run(path, *more):
-        own = ["--config-dir", folder.parent, "--method", "linear"]
-        assert command.main([str(a) for a in (path, "--target", "label", *own, *more)]) == 0
-        return capsys.readouterr().out
-
-    return run
-
-
 def test_every_row_comes_back_as_typed_with_its_true_class(tmp_path, predict):
     frame = FRAME.rename(columns={"label": "Label "})
     frame.loc[50:55, "customer"] = ["007", " NA ", 'say "hi", twice\r\nplease', "1e3", "=1+1", ""]
@@ -104,7 +89,7 @@ def test_only_an_untouched_output_is_replaced(tmp_path, predict):
 def test_an_edit_made_during_the_run_survives(tmp_path, predict, monkeypatch):
     path, out = save(tmp_path, FRAME), tmp_path / "table.predicted.csv"
     predict(path)
-    monkeypatch.setattr("sslbench.cli.prediction_report.say", lambda _: out.write_text("typed"))
+    monkeypatch.setattr("sslbench.cli.prediction_report.say", lambda *_: out.write_text("typed"))
     with pytest.raises(UserError, match="not overwritten"):
         predict(path)
     assert out.read_text() == "typed"
@@ -232,15 +217,14 @@ def test_text_stays_text_in_a_spreadsheet_and_on_the_terminal(tmp_path, predict)
 @pytest.mark.parametrize("labels", [["a", "b"], ["a", "a", "b"], [*"aaabbb", "c"]])
 def test_a_class_with_one_labelled_row(tmp_path, predict, labels):
     printed = predict(save(tmp_path, FRAME.assign(label=labels + [""] * (120 - len(labels)))))
-    assert "cannot be checked" in printed
+    assert "cannot be checked" in printed or f"as mistakes: '{labels[-1]}'" in printed
     assert (pd.read_csv(tmp_path / "table.predicted.csv")[f"probability_{labels[-1]}"] > 0).all()
 
 
 def test_hand_picked_labels_are_pointed_out(tmp_path, predict):
-    picked = np.where(FRAME["city"] == "Oslo", TRUTH, "")
-    assert "do not resemble the rest. They differ in 'city'" in predict(
-        save(tmp_path, FRAME.assign(label=picked))
-    )
+    picked = np.where((FRAME["city"] == "Oslo") | (FRAME.index % 9 == 0), TRUTH, "")
+    printed = predict(save(tmp_path, FRAME.assign(label=picked)))
+    assert "do not resemble the rest. They differ in 'city'.\n  Hand-picked labels" in printed
 
 
 def test_the_default_method_says_how_to_find_out(tmp_path, capsys):

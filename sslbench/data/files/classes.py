@@ -72,7 +72,10 @@ def _possible_mark(classes: list[str], labels: np.ndarray) -> str | None:
 
 def _check(column: str, classes: list[str], n_labeled: int, how: str) -> None:
     if not classes:
-        raise UserError(f"{column} has no labelled rows. Type a class into some of its cells.")
+        raise UserError(
+            f"{column} has no labelled rows. Type a class into some of its cells. "
+            "To be told which, add --next 25 to the command `predict`."
+        )
     if len(classes) == 1:
         raise UserError(
             f"{column} has only one class, {shown(classes[0])}. Label some rows of another class "

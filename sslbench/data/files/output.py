@@ -1,21 +1,20 @@
 """Writes the user's table again with its predictions, and never over a file of the user's."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from sslbench.data.files.formats import unpacked
-from sslbench.data.files.own_columns import new_columns, whole_outputs
+from sslbench.data.files.own_columns import free_names, whole_outputs
 from sslbench.data.files.sheet import Sheet
 from sslbench.data.files.text import as_text
 from sslbench.errors import UserError
 from sslbench.paths import atomic_write
 
 FORMATS = (".csv", ".tsv", ".parquet")
-DECIMALS = 6
+LONGEST_NAME = 200  # bytes; file systems allow 255, and the files beside the output need more
 FORMULA = r"[=@\t\r].|[+-].*[^\d.,eE%+ -]"  # the start of a cell that a spreadsheet would compute
 
 
@@ -27,6 +26,8 @@ def check_output(path: Path, inputs: Sequence[Path]) -> None:
     """Only an output that is still exactly as it was written may be replaced."""
     if path.suffix.lower() not in FORMATS:
         raise UserError(f"--out must end in one of {', '.join(FORMATS)}.")
+    if len(path.name.encode()) > LONGEST_NAME:
+        raise UserError("The name of the output has grown too long. Choose one with --out.")
     if not path.exists():
         return
     if any(source.exists() and path.samefile(source) for source in inputs):
@@ -43,17 +44,14 @@ def write_output(
     path: Path,
     inputs: Sequence[Path],
     sheet: Sheet,
-    classes: Sequence[str],
-    probabilities: np.ndarray,
+    columns: Mapping[str, object],
     decimal: str | None,
 ) -> list[str]:
     """Returns the names of the new columns."""
     earlier = whole_outputs(sheet.cells)
     header = [typed for typed, n in zip(sheet.header, sheet.names, strict=True) if n not in earlier]
-    names = new_columns(classes, header)
-    added = pd.DataFrame(probabilities.round(DECIMALS), sheet.data().index, names[2:])
-    added.insert(0, names[1], added.max(axis=1))
-    added.insert(0, names[0], pd.Categorical.from_codes(probabilities.argmax(1), classes))
+    names = free_names(list(columns), header)
+    added = pd.DataFrame(columns, sheet.data().index).set_axis(names, axis=1)
     table = pd.concat([sheet.cells.drop(columns=earlier), added.reindex(sheet.cells.index)], axis=1)
     with atomic_write(path, private_as=[*inputs, path]) as scratch:
         if path.suffix.lower() == ".parquet":

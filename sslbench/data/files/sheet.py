@@ -11,6 +11,7 @@ import pandas as pd
 
 from sslbench.data.files.grid import EMPTY, TOP_ROWS, Row, are_numbers, rows_without_data
 from sslbench.data.files.options import Options
+from sslbench.data.files.own_columns import is_output_header, whole_outputs
 from sslbench.data.files.text import as_text, find_name, folded, listed, require_name, shown
 from sslbench.errors import UserError, suggestion
 from sslbench.wording import count
@@ -73,7 +74,15 @@ class Sheet:
         return self.cells.drop(index=list(self.not_data)) if self.not_data else self.cells
 
     def find(self, wanted: str) -> str | None:
-        return find_name(wanted, self.names) or (self.names[-1] if wanted == "last" else None)
+        if (name := find_name(wanted, self.names)) or wanted != "last":
+            return name
+        added = whole_outputs(self.cells)
+        return next((name for name in reversed(self.names) if name not in added), None)
+
+    def add_column(self, name: str) -> None:
+        self.header.append(name)
+        self.cells[name] = ""
+        self.notes.append(f"Added the column {shown(name)}, for you to type the classes into.")
 
     def name_of(self, wanted: str) -> str:
         return self.find(wanted) or require_name(wanted, self.names, self.path.name)
@@ -94,6 +103,8 @@ class Sheet:
         return name
 
     def _starts_with_data(self, target: str | None, wanted: str) -> bool:
+        if is_output_header(self.header):
+            return False
         top = self.data().head(TOP_ROWS)
         recurs = {n: key in folded(top[n]) for n, key in zip(top, folded(self.header), strict=True)}
         if target and wanted != "last":  # the name may be the first row's label
