@@ -58,7 +58,7 @@ def show_quality(
         say("  It does rank rows better than chance: sort by a class's probability to find it.")
     rows = count(len(sample), "labelled row")
     if len(sample) < len(held_out):
-        rows += ", leaving out those that were picked"
+        rows += ", without those that --next chose as hard"
     say(f"  Cross-validated on {rows}, with 95% intervals.")
     say()
     _show_classes(table.classes, counts, sample, "new rows" if new_file else "rows in the table")

@@ -61,7 +61,7 @@ class _MethodClassifier(ClassifierMixin, BaseEstimator, ABC):
 
         It needs no label yet and no call of `fit`, and leaves this classifier as it is.
         """
-        table, _, classes = copy(self)._read(X, [None] * np.shape(X)[0] if y is None else y)
+        table, _, classes = copy(self)._read(X, np.full(np.shape(X)[0], None) if y is None else y)
         check_next(table, n)
         seed = self._seed()
         model = self._fitted(table, seed).predict_proba if len(classes) > 1 else None

@@ -31,7 +31,9 @@ class Prediction:
     important: list[str] = field(default_factory=list)
     differences: dict[str, Cause] = field(default_factory=dict)  # of the sample from fresh rows
     is_easier: bool = False  # whether the model is surer of the sample than of the fresh rows
-    n_set_aside: int = 0  # labelled rows that the user picked, and that differ from the fresh ones
+    n_set_aside: int = (
+        0  # the user's own picks, if they differ from the fresh rows; not in `held_out`
+    )
 
     @property
     def differs_where_it_matters(self) -> bool:
@@ -104,9 +106,11 @@ def _with_sample(
         )
 
     judged = judged_by(prediction.held_out[sources != Source.CHOSEN])
-    n_own = np.count_nonzero(sources == Source.USER)
+    n_own = int(np.sum(sources == Source.USER))
     if judged.differences and n_own and Source.RANDOM in sources and new_rows is None:
-        return replace(judged_by(prediction.held_out[sources == Source.RANDOM]), n_set_aside=n_own)
+        judged = judged_by(prediction.held_out[sources == Source.RANDOM])
+        proposed = prediction.held_out[sources != Source.USER]
+        return replace(judged, held_out=proposed, n_set_aside=n_own)
     return judged
 
 

@@ -16,10 +16,8 @@ from sslbench.data.table import UNLABELED, Table
 REVISION = 1  # raise it when the choice changes, so that stored runs are computed again
 CANDIDATES = 10_000  # the model is asked about a sample of this many rows
 COMPARED = 1000  # of which so many are compared with each other, and with so many labelled rows
-LEAST_DOUBT = 0.001
-KNOWN_NOISE = 0.5
-NOVELTY = 1.0
-NOISE = 0.5  # the variance of a label about which the model knows nothing
+LEAST_DOUBT = 0.001  # so that a model that is sure of every row still has the table covered
+NOISE = 0.5  # the variance of a label, beside the process's variance of 1
 
 PredictProba = Callable[[pd.DataFrame], np.ndarray]
 
@@ -27,7 +25,7 @@ PredictProba = Callable[[pd.DataFrame], np.ndarray]
 def choose(table: Table, predict_proba: PredictProba | None, n: int, seed: int) -> np.ndarray:
     """Up to `n` unlabelled rows, the most useful first. Without a model, they cover the table."""
     is_labeled = table.labels != UNLABELED
-    rng = np.random.default_rng([seed, np.count_nonzero(is_labeled)])
+    rng = np.random.default_rng([seed, int(is_labeled.sum())])
     labeled = rng.permutation(np.flatnonzero(is_labeled))[:COMPARED]
     rows = np.r_[labeled, rng.permutation(np.flatnonzero(~is_labeled))[:CANDIDATES]]
     frame = table.features.take(rows)
@@ -35,7 +33,7 @@ def choose(table: Table, predict_proba: PredictProba | None, n: int, seed: int) 
     points = 2 * np.tanh(Encoder(frame, "one_hot").transform(frame).astype(np.float64) / 2)
     points /= np.sqrt(2 * points.var(0).sum()) or 1
     known, points = np.split(points, [len(labeled)])
-    root = np.linalg.cholesky(_kernel(known, known) + KNOWN_NOISE * np.eye(len(known)))
+    root = np.linalg.cholesky(_kernel(known, known) + NOISE * np.eye(len(known)))
     explained = np.linalg.solve(root, _kernel(known, points))
 
     doubt = np.ones(len(points))
@@ -43,7 +41,7 @@ def choose(table: Table, predict_proba: PredictProba | None, n: int, seed: int) 
         second, best = np.sort(predict_proba(frame[len(known) :]))[:, -2:].T
         # Far from all labels the model may be sure, and yet not have seen the class.
         variance = 1 - (explained**2).sum(0)
-        novelty = NOVELTY * (variance - np.median(variance)) / (1 - np.median(variance) + 1e-9)
+        novelty = (variance - np.median(variance)) / (1 - np.median(variance) + 1e-9)
         doubt = LEAST_DOUBT + np.maximum(1 - (best - second), novelty)
 
     # A sample in proportion to doubt, with weights that make up for it.
