@@ -98,6 +98,7 @@ def _checks(prediction: Prediction, truth: np.ndarray) -> Record:
         "accuracy is in its interval": low <= is_right[fresh].mean() <= high,
         "width of that interval": high - low,
         "counts in their intervals": np.mean(held),
+        "width of those, as a share": np.mean([c.high - c.low for c in counts]) / fresh.sum(),
         "warns": bool(prediction.differences),
     }
     for share in SHARES:

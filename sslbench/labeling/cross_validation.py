@@ -88,10 +88,14 @@ class HeldOut:
         """Among other rows: the sums of their probabilities, less the bias that shows here."""
         n_rows, n_classes = probabilities.shape
         errors = np.eye(n_classes)[self.labels] - self.probabilities
-        biases = np.array([mean_of(own, self.groups, n_rows) for own in errors.T])
+        n_added = 4 / n_classes  # two mistakes in all, each of which concerns two classes
+        biases = np.array([mean_of(own, self.groups, n_rows, n_added) for own in errors.T])
+        # A bias within its standard error is mostly noise, so it moves only the interval.
+        variances = ((biases[:, 2] - biases[:, 0]) / Z) ** 2
+        biases[:, 0] *= 1 - variances / np.maximum(biases[:, 0] ** 2, variances)
         shares = (probabilities.mean(0)[:, None] + biases).clip(0, 1)
         shares[:, 0] /= shares[:, 0].sum()
-        shares[:, 1] = shares[:, :2].min(1)
+        shares[:, 1], shares[:, 2] = shares.min(1), shares.max(1)
         return [Estimate(*own) for own in n_rows * shares]
 
     def gain_over(self, control: Self) -> Estimate:

@@ -31,14 +31,16 @@ class HitRate(NamedTuple):
         return max(0, (center - margin) / (1 + prior)), min(1, (center + margin) / (1 + prior))
 
 
-def mean_of(differences: np.ndarray, groups: np.ndarray, n_new: float = np.inf) -> Estimate:
+def mean_of(
+    differences: np.ndarray, groups: np.ndarray, n_new: float = np.inf, n_added: float = 2
+) -> Estimate:
     """The mean that `n_new` other rows will have, of values from -1 to 1.
 
     As in Bonett and Price's interval, a 1 and a -1 are added, since few rows may show neither.
     """
     n_rows, mean = len(differences), float(differences.mean())
     effect = design_effect(differences, groups)
-    variance = (((differences - mean) ** 2).sum() + 2 * effect) / (n_rows + 2)
+    variance = (((differences - mean) ** 2).sum() + n_added * effect) / (n_rows + n_added)
     margin = Z * np.sqrt(variance * effect * (1 / n_rows + 1 / n_new))
     return Estimate(mean, mean - margin, mean + margin)
 

@@ -78,7 +78,8 @@ def test_estimates_come_from_the_random_rows(tmp_path, predict):
     assert out["label_source"].tolist() == np.char.lower(source).tolist()
     positive, is_yes, fresh = out["probability_yes"].astype(float), truth == "yes", source == ""
     expected = is_yes[~fresh].sum() + (positive[fresh] + (is_yes - positive)[:100].mean()).sum()
-    assert re.search(rf"\nyes +{expected:,.0f} \(", printed)
+    low, high = re.search(r"\nyes +[\d,]+ \((\S+) to (\S+)\)", printed.replace(",", "")).groups()
+    assert (int(low) + int(high)) / 2 == pytest.approx(expected, abs=1)
     assert "keep its column 'label_source'" in words(predict(save(tmp_path, frame)))
 
     own = np.where(source == "chosen", "", source)
@@ -103,7 +104,7 @@ def test_accept_marks_the_surest_unlabelled_rows_or_asks_for_more_labels(tmp_pat
     assert f"{len(taken)} of 400 predictions" in printed and taken.index.min() >= 200
     assert (taken["prediction"] == truth[taken.index]).mean() >= 0.9
     assert taken["confidence"].min() >= left["confidence"].max()
-    assert "output of an earlier run: 'prediction'" in predict(tmp_path / "table.predicted.csv")
+    assert "an earlier run: 'prediction'" in predict(tmp_path / "table.predicted.csv")
     assert "accepted" not in as_typed(tmp_path / "table.predicted.predicted.csv")
 
     printed = predict(save(tmp_path, customers(600, 20)[0]), "--accept", 0.9)

@@ -15,6 +15,7 @@ from tests.tables import learnable, problems_of, table_of
 
 pytestmark = pytest.mark.parametrize("name", METHODS)
 PAPER, STRICT = Protocol(), Protocol(budget_validation_share=0.2)
+REAL = replace(STRICT, labels="random", unlabeled=1)
 
 
 def predictions(spec, problems, features):
@@ -102,6 +103,13 @@ def with_rare_classes():
     return table_of(table.features, labels)
 
 
+def with_labels_of_one_class():
+    table = learnable(150, n_classes=2)
+    table = table_of(table.features, (np.arange(150) > 2).astype(int))
+    assert table.labels[split(table, REAL, 10, 0).labeled].all()
+    return table
+
+
 def with_constants_and_duplicates():
     table = learnable(15, n_classes=2)
     features = table.features.assign(same=0.1, copy=table.features["x0"], one="a")
@@ -122,6 +130,7 @@ AWKWARD = {
     "constants and duplicates": (with_constants_and_duplicates, PAPER, 30),
     "no validation rows": (lambda: learnable(150), STRICT, 3),
     "no unlabelled rows": (lambda: learnable(150), PAPER, 85),
+    "labels of one class, one unlabelled row": (with_labels_of_one_class, REAL, 10),
 }
 
 

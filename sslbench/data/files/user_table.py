@@ -126,7 +126,10 @@ class UserTable:
         for name, reason in self.left_out.items():
             groups[f"Left out, {reason}"].append(name)
         lines = [f"Classes in {shown(self.target)}: {sizes or 'none yet'}"]
-        lines += [f"{title}: {listed(names, 12)}" for title, names in groups.items()]
+        lines += [
+            f"{title}: {listed(names, 4 if OUTPUT in title else 10)}"
+            for title, names in groups.items()
+        ]
         for name, values in self.table.features.select_dtypes("category").items():
             if (n := len(values.cat.categories)) > MAX_LEVELS:
                 lines.append(f"{shown(name)} has {n:,} values; the {MAX_LEVELS} commonest count.")
