@@ -22,7 +22,9 @@ NEEDS = tuple(field.name for field in fields(Needs))
 # These keys describe a method but do not change what it computes.
 NOTES = ("revision", "libraries", "control", "search_space", "gains_from_stacks", "per_run")
 # To scikit-learn, these are counts if they are whole numbers and else shares: 1 is not 1.0.
-COUNT_OR_SHARE = re.compile(r"max_features|max_samples|min_samples_.*|n_components|n_features_.*")
+COUNT_OR_SHARE = re.compile(
+    r"max_features|max_samples|min_samples_.*|n_components|n_features_.*|validation_fraction"
+)
 
 
 @dataclass(frozen=True)

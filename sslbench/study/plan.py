@@ -13,10 +13,11 @@ from sslbench.data.table import Table
 from sslbench.errors import Skip, UserError
 from sslbench.methods.pretrained import fetch_weights
 from sslbench.study.chosen_labels import checksum_of
-from sslbench.study.job import Job, RunId, without_runs
+from sslbench.study.job import Job, RunId, Setup, without_runs
 from sslbench.study.logs import lacks_log
 from sslbench.study.runner import row_without_score
 from sslbench.study.store import KEY, Row, Store
+from sslbench.study.versions import renew_reused
 
 # A stored score is reused only if all of these are unchanged.
 FINGERPRINT = [*KEY, "params", "revision", "data_checksum", "split_checksum", "device"]
@@ -54,9 +55,10 @@ class Plan:
         self.notes: list[str] = []
         self.fingerprints: list[tuple[Any, ...]] = []
         self._impossible: list[Row] = []
+        self._reused: dict[Setup, list[int]] = defaultdict(list)  # index labels of stored runs
 
-        stored = _with_devices(store.read())
-        stored = stored[stored["data"].isin({job.data_name for job in jobs})]
+        everything = _with_devices(store.read())
+        stored = everything[everything["data"].isin({job.data_name for job in jobs})]
         scored = stored[stored["status"] == "ok"]
         self._scored = dict(zip(_tuples(scored, FINGERPRINT), scored.index, strict=True))
         self._created = scored["created"]
@@ -71,6 +73,8 @@ class Plan:
             else:
                 self._add(table, group)
         self._fetch_weights()
+        if self._reused:
+            renew_reused(store, everything[everything["status"] == "ok"], self._reused)
 
         for row in self._impossible:
             self.tally.add(row)
@@ -109,6 +113,7 @@ class Plan:
                     waiting.append(run)
                 else:
                     self.tally.counts["reused"] += 1
+                    self._reused[setup].append(self._scored[self.fingerprints[-1]])
             if waiting:
                 self.pending.append(replace(job, runs=tuple(waiting)))
 
