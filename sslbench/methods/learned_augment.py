@@ -152,4 +152,4 @@ class LearnedAugment(NeuralMethod):
 
 def _mix_halves(values: Tensor, shares: Tensor) -> Tensor:
     own, partners = values.chunk(2, 1)
-    return own.lerp(partners, shares)
+    return own.lerp(partners, shares.to(own.dtype))

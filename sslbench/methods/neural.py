@@ -65,9 +65,14 @@ class NeuralMethod(CheckedSettings, Method):
         logs = [self.logs[problem]] if problem in self.logs else []
         return start_run(self._own(problem).network, problem, logs=logs, **own)
 
+    def _step_bytes(self, problem: Problem) -> int:
+        """What a step keeps for its backward pass, where that can far exceed the weights."""
+        return 0
+
     def _networks_at_once(self, problem: Problem, stages: Sequence[Stage]) -> int:
         n_weights = count_weights(self._own(problem).network, problem)
-        require_memory(n_weights, max(stage.n_states for stage in stages), self.device)
+        n_states = max(stage.n_states for stage in stages)
+        require_memory(n_weights, n_states, self.device, self._step_bytes(problem))
         return min(self.stack_size, max(1, WEIGHTS_AT_ONCE // max(n_weights, 1)))
 
     def _refuse_mistakes(self, stage: Stage, run: Any) -> None:

@@ -118,6 +118,11 @@ class Transformer(NeuralMethod):
         )
         return [stage]
 
+    def _attention_bytes(self, n_tokens: int) -> int:
+        """Each block keeps a byte of dropout for each pair of tokens, and a dozen wide tensors."""
+        per_token = self.heads * n_tokens * bool(self.attention_dropout) + 12 * 4 * 4 * self.width
+        return self.depth * self.batch_size * n_tokens * per_token
+
 
 class TabTransformer(Transformer):
     def network(self, problem: Problem) -> nn.Module:
@@ -131,10 +136,16 @@ class TabTransformer(Transformer):
         self.stack_size = 1 if any(problem.layout.levels for problem in problems) else 50
         return super().fit(problems)
 
+    def _step_bytes(self, problem: Problem) -> int:
+        return self._attention_bytes(len(problem.layout.levels))
+
 
 class FTTransformer(Transformer):
     def network(self, problem: Problem) -> nn.Module:
         return FTTransformerNetwork(library.FTTransformer(**self.arguments(problem)))
+
+    def _step_bytes(self, problem: Problem) -> int:
+        return self._attention_bytes(problem.width + 1)
 
 
 def _in_parts(x: Tensor) -> Sequence[Tensor]:

@@ -26,12 +26,12 @@ def count_weights(build: Callable[[Problem], nn.Module], problem: Problem) -> in
         return 0
 
 
-def require_memory(n_weights: int, n_states: int, device: str) -> None:
+def require_memory(n_weights: int, n_states: int, device: str, step_bytes: int = 0) -> None:
     """`n_states` counts the optimiser's moments, and any teacher or copy of the best epoch."""
-    needed = 4 * n_weights * (COPIES_IN_TRAINING + n_states)
+    needed = 4 * n_weights * (COPIES_IN_TRAINING + n_states) + step_bytes
     if needed > SMALL_BYTES and needed > _free(device):
         raise Skip(
-            f"the network has {n_weights / 1e6:,.0f} million weights, and training it takes "
+            f"the network has {n_weights / 1e6:,.1f} million weights, and training it takes "
             f"about {needed / 1e9:,.1f} GB, which is more memory than is free"
         )
 

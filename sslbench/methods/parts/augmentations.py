@@ -34,4 +34,4 @@ def take_rows(values: Tensor, rows: Tensor) -> Tensor:
 
 def mixup(values: Tensor, partners: Tensor, shares: Tensor) -> Tensor:
     """Move each row towards the row that `partners` names, by its share of the way."""
-    return values.lerp(take_rows(values, partners), shares)
+    return values.lerp(take_rows(values, partners), shares.to(values.dtype))
