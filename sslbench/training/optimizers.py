@@ -37,14 +37,13 @@ class Optimizer(ABC):
 
     def update_each(self, tensors: Tensors, rates: list[Tensor], decays: list[Tensor]) -> None:
         """With a learning rate and weight decay for each run. A step is linear in the rate."""
-        gradients = list(map(torch.addcmul, tensors.gradients, tensors.weights, decays))
-        self._step_each(tensors._replace(gradients=gradients), rates)
+        gradients = torch._foreach_addcmul(tensors.gradients, tensors.weights, decays)
+        self._step_each(tensors._replace(gradients=list(gradients)), rates)
 
     def _step_each(self, tensors: Tensors, rates: list[Tensor]) -> None:
         steps = list(map(torch.zeros_like, tensors.weights))
         self.rule.update(tensors._replace(weights=steps), 1.0)
-        for weight, step, rate in zip(tensors.weights, steps, rates, strict=True):
-            weight.addcmul_(step, rate)
+        torch._foreach_addcmul_(tensors.weights, steps, rates)
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,8 @@ KEEPS_STATE = (
 )
 MIXES_RUNS = (
     "A run's loss depends on the other runs of its stack. In a loss, axis 0 is the run and axis 1 "
-    "the row: index and reduce with axis 1 or later, and reduce to (runs,) with run_mean."
+    "the row: index and reduce with axis 1 or later, and reduce to (runs,) with run_mean. "
+    "A setting in per_run has that shape too."
 )
 WRONG_AXIS = (
     "The network computes something else in a stack, where its input is (runs, rows, width). "

@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from functools import partial
+from typing import Any, NoReturn
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from sslbench.data.problem import Problem
+from sslbench.errors import UserError
 from sslbench.training.batch import Batch, Draws, PerRunSetting
 from sslbench.training.epochs import Epoch
 from sslbench.training.losses import label_loss
@@ -48,7 +50,10 @@ class Stack:
         self.n_weights = sum(p.numel() for p in first.parameters())
         self.binding, self.teacher_binding = Binding(), Binding()
         self.network = stacked(self.runs, self.binding).train()
-        self.teacher = stacked(self.runs, self.teacher_binding).eval()
+        has_teacher = stage.teacher_decay is not None
+        self.teacher: Any = (
+            stacked(self.runs, self.teacher_binding).eval() if has_teacher else _no_teacher
+        )
         networks = [run.network for run in self.runs]
         self.weights = Weights.of(networks, self.binding.column_vectors, device)
         for run in self.runs:
@@ -272,6 +277,10 @@ def _settings_of(runs: Sequence[Run], device: torch.device) -> dict[str, float |
         name: PerRunSetting.of(name, [run.settings[name] for run in runs], device)
         for name in runs[0].settings
     }
+
+
+def _no_teacher(*_: Tensor) -> NoReturn:
+    raise UserError("The loss calls batch.teacher, so its Stage needs a teacher_decay.")
 
 
 def _positions(steps: Sequence[Step]) -> list[int]:
