@@ -163,7 +163,7 @@ def test_tuning_is_a_variant_that_stores_its_choice(sslbench, stored):
     assert (run.variant, run.tuned_params) == ("tuned,tuning.trials=6", '{"shrink": 1.0}')
 
 
-@pytest.mark.parametrize("name", ["noisy_student", "extra_trees"])
+@pytest.mark.parametrize("name", ["noisy_module", "noisy_student", "extra_trees"])
 def test_the_examples_in_the_docs_learn(sslbench, stored, name):
     outcome = sslbench(
         "--config-dir", EXAMPLES, f"method={name}", "data=digits", "budget=[100,200]"

@@ -60,6 +60,16 @@ def test_a_setting_is_judged_by_the_swept_methods_and_not_by_the_default_one(ssl
     assert refused.status == 2 and "Unknown key 'method.unlabeled_weight'" in refused.err
 
 
+def test_variants_in_one_stack_get_their_own_scores_and_logs(sslbench, stored, tmp_path):
+    job = "method=slae", "data=car", "budget=50", "method.epochs=3"
+    rates = [f"method.learning_rate={rate}" for rate in ("0.002,0.03", "0.002", "0.03")]
+    sslbench("-m", *job, rates[0], "logger=csv", "hydra.launcher.n_jobs=1")
+    for rate in rates[1:]:
+        sslbench(*job, rate, "results_dir=alone")
+    pd.testing.assert_frame_equal(scores(stored()), scores(stored("alone")), atol=1e-4)
+    assert len({path.read_text() for path in tmp_path.rglob("metrics.csv")}) == 2
+
+
 @pytest.mark.parametrize("fault", ["SIGSEGV", "SIGKILL"])
 def test_a_method_that_kills_its_process_fails_alone(sslbench, stored, monkeypatch, fault):
     arguments = "-m", *SCRIPTED, "data=car", "budget=50", "seed=range(4)", "hydra.launcher.n_jobs=1"

@@ -1,4 +1,5 @@
 import pytest
+import torch
 
 from sslbench import memory
 from sslbench.data.catalog import catalog
@@ -6,7 +7,8 @@ from sslbench.errors import UserError
 from sslbench.paths import CONF_DIR
 from sslbench.study.configs import plain
 from sslbench.study.sweep.grid import expand
-from sslbench.study.sweep.placement import spread
+from sslbench.study.sweep.launcher import Launcher
+from sslbench.study.sweep.placement import bundled, spread
 from sslbench.study.sweep.queue import Queue, Ticket
 
 
@@ -70,6 +72,34 @@ def test_few_jobs_are_spread_over_the_workers(configs, method, n_jobs):
     parts = spread([job], {"car": 1}, n_workers=4)
     assert len(parts) == n_jobs
     assert sorted(run for part in parts for run in part.runs) == sorted(job.runs)
+
+
+def test_only_jobs_that_differ_in_per_run_settings_are_bundled(configs):
+    axes = "data=car,german method.dropout=0,0.2,0.4 method.batch_size=16,32"
+    bundles = bundled(jobs_of(configs, axes), n_workers=2)
+    assert [len(bundle) for bundle in bundles] == [3] * 4
+    for bundle in bundles:
+        assert len({(job.data_name, job.setup.method.config["batch_size"]) for job in bundle}) == 1
+    assert len(bundled(jobs_of(configs, axes), n_workers=12)) == 12
+
+
+def test_each_gpu_gets_one_worker_and_trees_get_the_others(configs, monkeypatch, tmp_path):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
+    config = configs.compose(["hydra.launcher.n_jobs=8", "hydra.sweep.dir=sweeps"])
+    launcher = Launcher(configs.loader, config, [])
+    network, forest = jobs = jobs_of(configs, "method=sslae,random_forest data=car device=cuda")
+    assert launcher.by_device(jobs) == [([network], 2), ([forest], 6)]
+
+    tickets = [Ticket(b"forest", []), Ticket(b"network", [], needs_gpu=True)]
+    queue = Queue.create(tmp_path, tickets * 2, launcher.gpus_for(jobs))
+    assert [queue.claim_gpu() for _ in range(3)] == ["3", "5", None]
+    taken = []
+    for has_gpu in (True, False, False, False):
+        with queue.take(has_gpu) as ticket:
+            taken.append(ticket and ticket.jobs)
+    assert taken == [b"network", b"forest", b"forest", None]
 
 
 def test_a_parent_control_groups_memory_limit_counts(tmp_path):

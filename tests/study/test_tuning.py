@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import optuna
 import pytest
@@ -72,3 +74,12 @@ def test_a_tuned_neural_run_does_not_depend_on_the_others(configs):
     together = {fit.problem: fit.tuned_params for fit in tuned.fit(problems)}
     [alone] = tuned.fit(problems[1:])
     assert alone.tuned_params == together[problems[1]]
+
+
+def test_folds_keep_groups_together():
+    [problem] = problems_of(learnable(), [60])
+    problem = replace(problem, groups=np.arange(len(problem.labels)) % 12)
+    folds = Search(problem, 3).held_out
+    assert sorted(np.concatenate(list(folds.values()))) == list(problem.labeled)
+    for fold, held_out in folds.items():
+        assert not {*problem.groups[held_out]} & {*problem.groups[fold.labeled]}

@@ -1,6 +1,7 @@
 _target_: noisy_student.NoisyStudent
 uses_unlabeled: true
 control: {unlabeled_weight: 0.0}
+per_run: [unlabeled_weight]
 
 noise: 0.3
 unlabeled_weight: 5.0
