@@ -7,7 +7,7 @@ from pathlib import Path
 from sslbench.study.store import Row
 
 FOR_MAINTAINERS = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
-LONGEST = 3000  # characters; enough for the traceback of `detect_anomaly`
+LAST_LINES = 11  # the traceback of `detect_anomaly` ends with the frames of the loss
 
 
 def with_warnings(rows: Iterator[Row]) -> Iterator[Row]:
@@ -18,10 +18,13 @@ def with_warnings(rows: Iterator[Row]) -> Iterator[Row]:
         if row is None:
             return
         found = {
-            f"{Path(each.filename).name}:{each.lineno}": (
-                f"{each.category.__name__}: {str(each.message).strip()[-LONGEST:]}"
-            )
+            f"{Path(each.filename).name}:{each.lineno}": _describe(each)
             for each in reversed(caught or ())
             if not (issubclass(each.category, FOR_MAINTAINERS) and "-packages" in each.filename)
         }
-        yield row | {"warnings": found}
+        yield row | {"warnings": row.get("warnings", {}) | found}
+
+
+def _describe(warning: warnings.WarningMessage) -> str:
+    first, *rest = str(warning.message).strip().split("\n")
+    return "\n".join([f"{warning.category.__name__}: {first}", *rest[-LAST_LINES:]])

@@ -94,6 +94,9 @@ def _run_together(tasks: Sequence[Task], table: Table) -> Iterator[tuple[int, Ro
         truth = table.labels[rows.test]
         values = scores(truth, probabilities) | _sizes(fit.problem) | _cost(fit)
         values["device"] = setup.device
+        if fit.diverged:  # it may have kept the weights of an earlier epoch
+            text = f"a run's loss was not finite {fit.diverged}, though its predictions are"
+            values["warnings"] = {job.data_name: text}
         if setup.keeps_predictions:
             # A copy, since a model may write its next predictions into the same array.
             kept = probabilities.copy()

@@ -106,15 +106,28 @@ def test_a_setting_that_cannot_act_gives_no_score(sslbench, argument, message):
     assert "auprc_macro" not in outcome.out
 
 
-def test_an_author_gets_their_warnings_and_the_epoch_of_divergence(sslbench, tmp_path):
+@pytest.mark.parametrize(
+    ("keep_best", "message"), [(False, "diverged in epoch 2"), (True, "not finite in epoch 2")]
+)
+def test_an_author_gets_their_warnings_and_the_epoch_of_divergence(
+    sslbench, tmp_path, keep_best, message
+):
     folder = shutil.copytree(EXAMPLES, tmp_path / "mine") / "method"
     lines = [
         "import warnings; warnings.warn('few rows')",
-        "rows = batch.unlabeled * (float('nan') if batch.epoch == 2 else 1)",
+        "rows = batch.x * (float('nan') if batch.epoch == 2 else 1)",
     ]
     source = (folder / "noisy_student.py").read_text().replace("steps=25", "steps=1")
-    (folder / "loud.py").write_text(source.replace("rows = batch.unlabeled", "; ".join(lines)))
-    job = "method=noisy_student", "method._target_=loud.NoisyStudent", "data=car", "budget=50"
-    printed = sslbench("--config-dir", folder.parent, *job).out
-    assert "diverged in epoch 2" in printed
+    source = source.replace("epochs=12", f"epochs=4, keep_best={keep_best}")
+    (folder / f"loud_{keep_best}.py").write_text(
+        source.replace("rows = batch.unlabeled", "; ".join(lines))
+    )
+    job = (
+        "method=noisy_student",
+        f"method._target_=loud_{keep_best}.NoisyStudent",
+        "data=car",
+        "budget=50",
+    )
+    printed = sslbench("--config-dir", folder.parent, *job, "+method.uses_validation=true").out
+    assert message in printed
     assert printed.count("UserWarning: few rows") == 1
