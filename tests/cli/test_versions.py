@@ -10,6 +10,7 @@ from sslbench.analysis.runs import current
 from tests.tables import learnable, save_as_pmlb
 
 CONF = Path(__file__).parent / "conf"
+EXAMPLES = Path(__file__).parents[2] / "docs/examples/my_conf"
 
 
 def test_5_and_5_point_0_are_one_variant(sslbench, stored):
@@ -60,3 +61,11 @@ def test_a_gpus_score_is_not_reused_for_the_cpu(sslbench, stored, tmp_path):
     sslbench(*job)
     stored().assign(device="cuda").to_parquet(tmp_path / "results/runs.parquet")
     assert "1 done, 0 reused" in sslbench(*job).out
+
+
+def test_another_trainer_setting_is_a_variant_and_not_a_version(sslbench, stored):
+    job = "--config-dir", EXAMPLES, "method=noisy_module", "data=car", "method.batches.steps=1"
+    for epochs in (1, 2):
+        sslbench(*job, "budget=50", f"trainer.max_epochs={epochs}")
+    kept, _ = current(stored())
+    assert kept["epochs"].tolist() == [1, 2]
