@@ -31,7 +31,7 @@ class Classifier(Method):
                 rows = np.concatenate([problem.labeled, problem.unlabeled])
                 labels = np.concatenate([labels, np.full(len(problem.unlabeled), UNLABELED)])
                 estimator = deepcopy(self.unfitted)
-                _seed(estimator, problem.seed)
+                seed_estimator(estimator, problem.seed)
                 if len(problem.unlabeled):
                     # Not at the top, since `status` and a sweep's plan need no scikit-learn.
                     from sslbench.methods.parts.self_training import skip_the_repeated_fit
@@ -41,7 +41,9 @@ class Classifier(Method):
                     # With few labels that is normal, and a forest would say it for every tree.
                     warnings.filterwarnings("ignore", "The number of unique classes is greater")
                     warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
-                    estimator.fit(problem.features[rows], labels)
+                    estimator.fit(
+                        problem.features[rows], labels, **_extras(estimator, problem, rows)
+                    )
             model = ClassifierModel(estimator, classes, problem.n_classes)
             yield Fit(problem, model, time.process_time() - started)
 
@@ -59,7 +61,15 @@ class ClassifierModel:
         return probabilities
 
 
-def _seed(estimator: Any, seed: int) -> None:
+def _extras(estimator: Any, problem: Problem, rows: np.ndarray) -> dict[str, Any]:
+    """A `fit` that takes a `layout` is also told which rows belong together."""
+    if "layout" not in inspect.signature(estimator.fit).parameters:
+        return {}
+    groups = None if problem.groups is None else problem.groups[rows]
+    return {"layout": problem.layout, "groups": groups}
+
+
+def seed_estimator(estimator: Any, seed: int) -> None:
     """Seed the estimator and those inside it, wherever the YAML file has not."""
     inner = [value for value in estimator.get_params().values() if hasattr(value, "get_params")]
     for part in (estimator, *inner):

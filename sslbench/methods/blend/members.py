@@ -1,17 +1,21 @@
 """The classifiers of the blend. Each gives scores that are roughly class probabilities."""
 
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
 
+from sslbench.methods.blend.additive import Ridge
+from sslbench.methods.blend.forest import Forest
 from sslbench.methods.blend.gaussians import Gaussians, class_moments, refined_gaussians
 from sslbench.methods.blend.graph import Graph, NeighbourMean
 from sslbench.methods.blend.kernel import KernelRidge, likeliest, relevances
 from sslbench.methods.blend.rows import TUNING_ROWS, Fold, Rows, View
-from sslbench.methods.blend.views import Chain, Projection, Transform, matrix_power
+from sslbench.methods.blend.views import MAX_AXES, TINY, Chain, Projection, Transform, matrix_power
+from sslbench.methods.classifier import seed_estimator
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,11 @@ def relevance(rows: Rows) -> Fitted:
 def ranks(rows: Rows) -> Fitted:
     """The same on ranks, for skewed columns."""
     view = rows.ranked
-    fits = (_weighted_kernel(fold, view, *relevances(*fold.sample(view))) for fold in rows.folds)
-    return _joined(view, fits)
+
+    def fit(fold: Fold) -> Fitted:
+        return _weighted_kernel(fold, view, *relevances(*fold.sample(view), rows.layout.sources))
+
+    return _joined(view, map(fit, rows.folds))
 
 
 def whitened(rows: Rows) -> Fitted:
@@ -44,8 +51,21 @@ def whitened(rows: Rows) -> Fitted:
     covariance = np.diag(rows.rotated.everything.var(0))
     view = rows.rotated.through(Projection(0, matrix_power(covariance, -0.5, floor=0.01)))
     settings = likeliest(view.labeled[:TUNING_ROWS], rows.targets[:TUNING_ROWS], (0.1, 0.6, 4))
-    model = KernelRidge(view.labeled, rows.targets, *settings)
+    model = KernelRidge(view.labeled, rows.targets, *settings, rows.groups)
     return Chain(view.transform, model), model.left_out[rows.held]
+
+
+def components(rows: Rows) -> Fitted:
+    """A kernel in which each principal component counts as much as the labels say."""
+    variances = rows.rotated.everything.var(0)
+    view = rows.rotated.through(partial(np.multiply, (variances + TINY) ** -0.25))
+
+    def fit(fold: Fold) -> Fitted:
+        return _weighted_kernel(
+            fold, view, *relevances(*fold.sample(view), np.arange(len(variances)))
+        )
+
+    return _joined(view, map(fit, rows.folds))
 
 
 def directions(rows: Rows) -> Fitted:
@@ -76,9 +96,19 @@ def discriminant(rows: Rows) -> Fitted:
 
 def forest(rows: Rows) -> Fitted:
     """A random forest, for thresholds, and for more labels than a kernel can hold."""
-    model = RandomForestClassifier(criterion="entropy", oob_score=True, random_state=rows.seed)
-    model.fit(rows.all_labeled, rows.all_labels)
-    return model.predict_proba, model.oob_decision_function_[rows.held]
+    model = Forest(rows.all_labeled, rows.all_labels, rows.all_groups, rows.seed)
+    return model, model.out_of_bag[rows.held]
+
+
+def additive(rows: Rows) -> Fitted:
+    """A sum of smooth curves, one for each feature."""
+
+    def fit(fold: Fold) -> Fitted:
+        step = partial(np.multiply, fold.term_scales)
+        model = Ridge(step(rows.terms.labeled), rows.targets, rows.groups)
+        return Chain(step, model), model.left_out[fold.held]
+
+    return _joined(rows.terms, map(fit, rows.folds))
 
 
 def gaussians(rows: Rows) -> Fitted:
@@ -97,6 +127,21 @@ def rank_gaussians(rows: Rows) -> Fitted:
         return _gaussians(fold, view, Chain(), start(view.unlabeled), 8, floor=0.3)
 
     return _joined(view, map(fit, rows.folds))
+
+
+def additive_gaussians(rows: Rows) -> Fitted:
+    """The same on the additive model's largest terms, from its guesses."""
+    sizes = rows.terms.everything.std(0)
+
+    def fit(fold: Fold) -> Fitted:
+        largest = np.argsort(-fold.term_scales * sizes, kind="stable")[:MAX_AXES]
+        step = Chain(
+            partial(np.take, indices=largest, axis=1),
+            partial(np.multiply, fold.term_scales[largest]),
+        )
+        return _gaussians(fold, rows.terms, step, fold.additive_guesses, 5, floor=0.3)
+
+    return _joined(rows.terms, map(fit, rows.folds))
 
 
 def shaped_gaussians(rows: Rows) -> Fitted:
@@ -124,17 +169,36 @@ def neighbours(rows: Rows) -> Fitted:
     return Chain(view.transform, model), np.concatenate(scores)
 
 
+def classifier(unfitted: Any, rows: Rows) -> Fitted:
+    """Any scikit-learn classifier. It is fitted without each fold, and then to all labels."""
+
+    def fitted(kept: np.ndarray) -> Transform:
+        model = deepcopy(unfitted)
+        seed_estimator(model, rows.seed)
+        model.fit(rows.all_labeled[kept], rows.all_labels[kept])
+        return model.predict_proba
+
+    scores = [rows.targets[:0]]
+    for held in (fold.held for fold in rows.folds if len(fold.held)):
+        model = fitted(~np.isin(rows.all_groups, rows.groups[held]))
+        scores.append(model(rows.all_labeled[held]))
+    return fitted(np.arange(len(rows.all_labels))), np.concatenate(scores)
+
+
 MEMBERS: dict[str, Callable[[Rows], Fitted]] = {
     member.__name__: member
     for member in (
         relevance,
         ranks,
         whitened,
+        components,
         directions,
         discriminant,
         forest,
+        additive,
         gaussians,
         rank_gaussians,
+        additive_gaussians,
         shaped_gaussians,
         neighbours,
     )
@@ -158,7 +222,7 @@ def _projected_kernel(fold: Fold, view: View, step: Transform) -> Fitted:
 
 def _kernel(fold: Fold, view: View, step: Transform, scale: float, ridge: float) -> Fitted:
     """The metric is learnt without the fold; the regression is scored by leave-one-out."""
-    model = KernelRidge(step(view.labeled), fold.rows.targets, scale, ridge)
+    model = KernelRidge(step(view.labeled), fold.rows.targets, scale, ridge, fold.rows.groups)
     return Chain(step, model), model.left_out[fold.held]
 
 

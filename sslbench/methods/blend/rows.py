@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.special import softmax
 
+from sslbench.data.encoding import Layout
 from sslbench.data.splits import folds_of, stratified_order
 from sslbench.data.table import UNLABELED
+from sslbench.methods.blend.additive import Ridge, Terms, term_scales
 from sslbench.methods.blend.gaussians import in_shares
 from sslbench.methods.blend.kernel import KernelRidge, relevances
 from sslbench.methods.blend.views import (
@@ -46,23 +48,33 @@ class Rows:
     """`labels` numbers the classes from 0 without gaps, and is UNLABELED for the other rows."""
 
     def __init__(
-        self, features: np.ndarray, labels: np.ndarray, n_unlabeled: int, seed: int
+        self,
+        features: np.ndarray,
+        labels: np.ndarray,
+        n_unlabeled: int,
+        seed: int,
+        layout: Layout | None = None,
+        groups: np.ndarray | None = None,
     ) -> None:
         rng, known = np.random.default_rng(seed), labels != UNLABELED
         order = np.flatnonzero(known)[stratified_order(labels[known], rng)]
-        self.seed = seed
+        self.seed, self.layout = seed, layout or Layout(features.shape[1])
         self.all_labeled, self.all_labels = features[order], labels[order]
         self.labels = self.all_labels[:KERNEL_ROWS]
         self.targets = np.eye(labels.max() + 1)[self.labels]
-        self.folds = [
-            Fold(self, held) for held in folds_of(self.labels, N_FOLDS, seed) or [np.arange(0)]
-        ]
+        keys = order if groups is None else groups[order]
+        _, self.all_groups = np.unique(keys, return_inverse=True)
+        self.groups = self.all_groups[:KERNEL_ROWS]
+        folds = folds_of(self.labels, N_FOLDS, seed, None if groups is None else self.groups)
+        self.folds = [Fold(self, held) for held in folds or [np.arange(0)]]
         self.held = np.concatenate([fold.held for fold in self.folds])
 
         unlabeled = features[rng.permutation(np.flatnonzero(~known))[:n_unlabeled]]
         plain = View(Chain(), self.all_labeled[:KERNEL_ROWS].astype(float), unlabeled.astype(float))
-        self.scaled = plain.through(Scaled(plain.everything))
-        self.ranked = plain.through(Ranked(plain.everything))
+        scaled, ranked = Scaled(plain.everything), Ranked(plain.everything)
+        terms = Terms(plain.everything, self.layout, scaled, ranked)
+        self.scaled, self.ranked, self.terms = map(plain.through, (scaled, ranked, terms))
+        self.term_sources = terms.sources
         self.rotated = self.scaled.rotated()
 
 
@@ -84,16 +96,28 @@ class Fold:
 
     @cached_property
     def relevances(self) -> tuple[np.ndarray, float]:
-        return relevances(*self.sample(self.rows.scaled))
+        return relevances(*self.sample(self.rows.scaled), np.arange(len(self.rows.layout.sources)))
+
+    @cached_property
+    def term_scales(self) -> np.ndarray:
+        return term_scales(*self.sample(self.rows.terms), self.rows.term_sources)
 
     @cached_property
     def guesses(self) -> np.ndarray:
         """Class probabilities of the unlabelled rows."""
         (factors, ridge), view = self.relevances, self.rows.scaled
         teacher = KernelRidge(view.labeled[self.known] * factors, self.targets, 1, ridge)
+        return self._sharpened(teacher(view.unlabeled * factors))
+
+    @cached_property
+    def additive_guesses(self) -> np.ndarray:
+        scales, view = self.term_scales, self.rows.terms
+        teacher = Ridge(view.labeled[self.known] * scales, self.targets, np.arange(0))
+        return self._sharpened(teacher(view.unlabeled * scales))
+
+    def _sharpened(self, scores: np.ndarray) -> np.ndarray:
         sharpness = 6 + 2 * np.sqrt(self.targets.shape[1])
-        guesses = softmax(sharpness * teacher(view.unlabeled * factors), axis=1)
-        return in_shares(guesses, self.targets.mean(0))
+        return in_shares(softmax(sharpness * scores, axis=1), self.targets.mean(0))
 
     @cached_property
     def relevant_axes(self) -> Projection:

@@ -65,10 +65,10 @@ class Projection:
         return Projection(self.center, self.matrix[:, :n_axes])
 
 
-def principal_axes(rows: np.ndarray) -> Projection:
-    """The widest first. There are at most MAX_AXES, which bounds the cost of a wide table."""
+def principal_axes(rows: np.ndarray, most: int = MAX_AXES) -> Projection:
+    """The widest first. Their limit bounds the cost of a wide table."""
     with np.errstate(invalid="ignore", divide="ignore"):  # of a table without any variance
-        pca = PCA(min(*rows.shape, MAX_AXES), random_state=0).fit(rows)
+        pca = PCA(min(*rows.shape, most), random_state=0).fit(rows)
     # An axis without variance points wherever rounding puts it.
     count = np.count_nonzero(pca.explained_variance_ >= TINY * pca.explained_variance_[0])
     return Projection(pca.mean_, pca.components_[:count].T)
