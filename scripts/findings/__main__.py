@@ -6,11 +6,9 @@ python -m scripts.findings
 import re
 from pathlib import Path
 
-import matplotlib
-
-from scripts.findings import claims, tables
-from sslbench.analysis.comparison import METRICS
+from scripts.findings import claims, conditions, tables
 from sslbench.analysis.evidence import Evidence
+from sslbench.analysis.metrics import METRICS
 from sslbench.analysis.plots import style
 from sslbench.analysis.plots.scores import learning_curves
 from sslbench.paths import REFERENCE_DIR
@@ -19,12 +17,14 @@ from sslbench.study.store import Store
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = [*DOCS.glob("*.md"), REFERENCE_DIR / "README.md"]
 GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-TABLES = {table.__name__: table for table in (*claims.TABLES, *tables.TABLES)}
+TABLES = {table.__name__: table for table in (*claims.TABLES, *conditions.TABLES, *tables.TABLES)}
 DRAWN = ("blend", "catboost", "random_forest", "sslae", "slae_matched", "slae", "vime_semi")
 
 
 def reference() -> Evidence:
-    return Evidence(REFERENCE_DIR, Store(REFERENCE_DIR).read(), METRICS["auprc_macro"], "paper")
+    return Evidence(
+        REFERENCE_DIR, Store(REFERENCE_DIR).read(compact=True), METRICS["auprc_macro"], "paper"
+    )
 
 
 def renewed(text: str, evidence: Evidence) -> str:
@@ -41,10 +41,10 @@ def main() -> None:
     evidence = reference()
     for page in PAGES:
         page.write_text(renewed(page.read_text("utf-8"), evidence), "utf-8")
-    with matplotlib.rc_context(style.STYLE):
+    with style.applied():
         drawn = tables.on_half(evidence, "held_out_half", *DRAWN)
-        _, [image] = style.save(learning_curves(drawn, "sslae"), with_images=True)
-    (DOCS / "figures/learning_curves.svg").write_bytes(image.svg)
+        image = style.to_svg(learning_curves(drawn, "sslae"))
+    (DOCS / "figures/learning_curves.svg").write_text(image, "utf-8")
 
 
 if __name__ == "__main__":

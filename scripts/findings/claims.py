@@ -18,7 +18,6 @@ from sslbench.analysis.comparison import Comparison, performance_areas
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.meta_data import meta_data
 from sslbench.analysis.published import PAPER_DATASETS, methods_of, published
-from sslbench.analysis.sections.gaps import gap
 from sslbench.analysis.statistics import ALPHA, ROPE
 
 Claim = tuple[str, str, str, str, str]
@@ -65,8 +64,8 @@ def _leads(evidence: Evidence) -> Iterator[Claim]:
 def _beats(
     text: str, theirs: float, pair: Comparison, method: str, rival: str, budget: int = 50
 ) -> Claim:
-    ours = gap(pair, method, rival).loc[budget]
-    verdict = "yes" if ours["from"] > 0 else "**no**" if ours["to"] < 0 else "not shown"
+    ours = pair.lead(method, rival, budget)
+    verdict = ("not shown", "yes", "**no**")[ours.sign]
     return text, signed(theirs), with_interval(ours), covers(pair), verdict
 
 
@@ -83,7 +82,7 @@ def _side_studies(evidence: Evidence) -> Iterator[Claim]:
     for method, tuned in sorted(evidence.tuned.items()):
         pair = compare(evidence, PAPER, tuned, method)
         theirs = printed.mean()[method, "tuned"] - printed.mean()[method, "default"]
-        ours = gap(pair, tuned, method)["lead"].mean()
+        ours = 100 * pair.lead(tuned, method).mean
         text = f"Tuning adds little to `{method}`: its mean gain"
         yield text, signed(theirs), signed(ours), covers(pair), _yes(ours < 100 * ROPE)
 

@@ -1,29 +1,27 @@
 """Each table is a frame of text."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from sslbench.analysis.comparison import (
-    METRICS,
-    SECONDS,
-    Comparison,
-    Metric,
-    full_coverage,
-    performance_areas,
-)
+from sslbench.analysis.comparison import CELL, Comparison, performance_areas
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.meta_data import held_out_accuracies, meta_data
+from sslbench.analysis.metrics import METRICS, SECONDS, Metric
 from sslbench.analysis.published import published
-from sslbench.analysis.sections.gaps import gap, parts_of_the_lead, under_both_protocols
+from sslbench.analysis.runs import is_among
+from sslbench.analysis.sections.gaps import PARTS, under_both_protocols
 from sslbench.analysis.sections.studies import thesis_runs
+from sslbench.analysis.statistics import Estimate
 from sslbench.study.configs import Configs
 from sslbench.study.passes import EXPERIMENTS
 from sslbench.wording import budget_name, extent
 
 PAPER = METRICS["auprc_paper"]
-TEXT = ("", "Method", "Claim", "Holds", "Control", "Predictor", "Experiment")  # left-aligned
+# These columns are left-aligned.
+TEXT = ("", "Method", "Claim", "Holds", "Control", "Predictor", "Experiment", "Condition")
 ALL_DATASETS = 88
 
 
@@ -31,13 +29,16 @@ def signed(value: float, digits: int = 1) -> str:
     return f"{value:+z.{digits}f}".replace("-", "−")
 
 
-def with_interval(row: pd.Series, digits: int = 1) -> str:
-    lead, low, high = (signed(value, digits) for value in row)
-    return lead if row.isna().any() else f"{lead} ({low} to {high})"
+def with_interval(lead: Estimate, digits: int = 1, scale: int = 100) -> str:
+    if math.isnan(lead.mean):
+        return "–"
+    mean, low, high = (signed(scale * x, digits) for x in (lead.mean, lead.low, lead.high))
+    return mean if math.isnan(lead.margin) else f"{mean} ({low} to {high})"
 
 
-def covers(comparison: Comparison) -> str:
-    return f"{extent(comparison.dataset_counts)} × {extent(comparison.seed_counts)}"
+def covers(*comparisons: Comparison) -> str:
+    datasets = extent(n for each in comparisons for n in each.dataset_counts)
+    return f"{datasets} × {extent(n for each in comparisons for n in each.seed_counts)}"
 
 
 def compare(evidence: Evidence, metric: Metric, *names: str) -> Comparison:
@@ -59,15 +60,14 @@ def printed_scores() -> pd.DataFrame:
     return numbers.pivot_table("value", "budget", "method", sort=False)
 
 
-def _table(heading: str, rows: Mapping[str, Mapping[Any, str]]) -> pd.DataFrame:
+def table(heading: str, rows: Mapping[str, Mapping[Any, str]]) -> pd.DataFrame:
     frame = pd.DataFrame.from_dict(rows, orient="index").loc[list(rows)]
     frame = frame.rename(columns=lambda key: key if isinstance(key, str) else budget_name(key))
     return frame.rename_axis(heading).reset_index()
 
 
-def _leads(comparison: Comparison, method: str, rival: str, digits: int = 1) -> dict:
-    leads = gap(comparison, method, rival)
-    return {budget: with_interval(row, digits) for budget, row in leads.iterrows()}
+def _leads(comparison: Comparison, method: str, rival: str) -> dict:
+    return {b: with_interval(comparison.lead(method, rival, b)) for b in comparison.budgets}
 
 
 def agreement(evidence: Evidence) -> pd.DataFrame:
@@ -79,7 +79,7 @@ def agreement(evidence: Evidence) -> pd.DataFrame:
             cells = {budget: f"{mean:.1f} ({theirs[budget]:.1f})" for budget, mean in means.items()}
             widest = (means - theirs).abs().max()
             rows[f"`{name}`"] = cells | {"Widest gap": f"{widest:.1f}", "Runs": covers(ours)}
-    return _table("Method", rows)
+    return table("Method", rows)
 
 
 def agreement_on_the_sample(evidence: Evidence) -> pd.DataFrame:
@@ -92,30 +92,31 @@ def agreement_on_the_sample(evidence: Evidence) -> pd.DataFrame:
                 theirs = printed.loc[budget, name] - printed.loc[budget, "sslae"]
                 cells |= {f"Ours at {budget:.0f}": ours, f"Paper at {budget:.0f}": signed(theirs)}
             rows[f"`{name}`"] = cells | {"Runs": covers(pair)}
-    return _table("Method", rows)
+    return table("Method", rows)
 
 
 def lead_of_sslae(evidence: Evidence) -> pd.DataFrame:
-    parts = parts_of_the_lead(evidence.compare("sslae", "slae_matched", "slae"))
-    return _table("", {name: part.apply(with_interval, axis=1) for name, part in parts.items()})
+    trio = evidence.compare("sslae", "slae_matched", "slae")
+    return table("", {name: _leads(trio, *pair) for name, pair in PARTS.items()})
 
 
 def unlabeled_rows(evidence: Evidence) -> pd.DataFrame:
     rows = {}
-    for name, control in sorted(evidence.controls.items()):
+    for name, control in sorted(evidence.controls().items()):
         pair = evidence.compare(name, control)
         leads = _leads(pair, name, control)
         cells: dict[Any, str] = {budget: leads[budget] for budget in (50, 500)}
         rows[f"`{name}`"] = {"Control": f"`{control}`"} | cells | {"Runs": covers(pair)}
-    return _table("Method", rows)
+    return table("Method", rows)
 
 
 def validation_labels(evidence: Evidence) -> pd.DataFrame:
     rows = {
         f"`{name}`": _leads(both, "paper", "strict") | {"Runs": covers(both)}
         for name, both in under_both_protocols(evidence).items()
+        if evidence.is_on_grid(both)
     }
-    return _table("Method", rows)
+    return table("Method", rows)
 
 
 def meta_model(evidence: Evidence) -> pd.DataFrame:
@@ -124,15 +125,17 @@ def meta_model(evidence: Evidence) -> pd.DataFrame:
     rows = {
         name: {
             "Right (%)": f"{row['accuracy']:.0f}",
-            "Gain over guessing": with_interval(row[["gain", "from", "to"]], 0),
+            "Gain over guessing": with_interval(Estimate(*row[["gain", "margin"]]), 0, scale=1),
         }
         for name, row in found.iterrows()
     }
-    return _table("Predictor", rows)
+    return table("Predictor", rows)
 
 
 def ranking(evidence: Evidence) -> pd.DataFrame:
-    names = [name for name in full_coverage(evidence.ranked) if "[" not in name]
+    names = [
+        name for name in evidence.leaderboard("paper", with_extras=True).names if "[" not in name
+    ]
     held_out = on_half(evidence, "held_out_half", *names)
     seconds = on_half(evidence, "held_out_half", *names, metric=SECONDS).means.mean()
     rows = {
@@ -141,7 +144,7 @@ def ranking(evidence: Evidence) -> pd.DataFrame:
         | {"Seconds a fit": f"{seconds[name]:.2f}"}
         for name in held_out.methods
     }
-    return _table("Method", rows)
+    return table("Method", rows)
 
 
 def blend(evidence: Evidence) -> pd.DataFrame:
@@ -168,7 +171,7 @@ def blend(evidence: Evidence) -> pd.DataFrame:
             half("design_half", "catboost"), "blend", "catboost"
         ),
     }
-    return _table("", {name: dict(cells.items()) for name, cells in rows.items()})
+    return table("", {name: dict(cells.items()) for name, cells in rows.items()})
 
 
 def thesis_accuracies(evidence: Evidence) -> pd.DataFrame:
@@ -185,17 +188,22 @@ def thesis(evidence: Evidence) -> pd.DataFrame:
         name = f"`{method}`" + f", {ablation.replace('lambda', 'λ')}" * bool(ablation)
         cell = "–" if pd.isna(ours) else f"{ours:.2f}"
         rows.setdefault(name, {})[f"`{data}`"] = cell + f" ({theirs:.2f})" * pd.notna(theirs)
-    return _table("Method", rows)
+    return table("Method", rows)
 
 
 def coverage(evidence: Evidence) -> pd.DataFrame:
     """What the reference holds. Methods with the same extent share a row."""
     runs = evidence.scored
     experiment = runs["protocol"].replace({"paper": "study"})
-    is_control = runs["name"].isin(evidence.controls.values())
+    is_control = runs["name"].isin(evidence.controls().values())
     experiment[is_control & (runs["variant"] != "")] = "controls"
     experiment[runs["name"].isin(evidence.lambdas.keys() - {"sslae"})] = "lambda"
     experiment[runs["name"].isin(evidence.tuned.values())] = "tuning"
+    # The conditions' baselines are plain runs, of some methods that `strict` itself lacks.
+    is_strict = runs["protocol"] == "strict"
+    elsewhere = runs["name"][is_strict & ~is_among(runs, evidence.condition_cells("strict"), CELL)]
+    experiment[is_strict & ~runs["name"].isin(elsewhere)] = "conditions"
+    experiment[runs["protocol"].isin([*evidence.conditions("strict")])] = "conditions"
     experiment = pd.Categorical(experiment, list(EXPERIMENTS))
     by_method = runs.assign(Experiment=experiment).groupby(["Experiment", "method"], observed=True)
     extents = by_method.apply(_extent).reset_index()
@@ -215,7 +223,7 @@ def _extent(runs: pd.DataFrame) -> pd.Series:
         {
             "Datasets": by_data.ngroups,
             "Budgets": extent(by_data["budget"].nunique()),
-            "Seeds": extent(runs.groupby(["name", "data", "budget"]).size()),
+            "Seeds": extent(runs.groupby(["name", "protocol", *CELL]).size()),
             "Runs": len(runs),
         }
     )

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import yaml
 from rich.console import Console
 from rich.progress import track
 
@@ -17,7 +19,7 @@ from sslbench.data.sources import load_dataset
 from sslbench.data.splits import Protocol, split
 from sslbench.data.table import UNLABELED, Table
 from sslbench.errors import UserError
-from sslbench.paths import REFERENCE_DIR, atomic_write
+from sslbench.paths import CONF_DIR, REFERENCE_DIR, atomic_write
 
 REVISION = 1  # raise it when a cached measure changes its meaning
 MANY_DUPLICATES = 0.25
@@ -82,11 +84,20 @@ class Datasets:
         return self.cache / f"{self.checksums[name]}.{kind}{REVISION}.json"
 
 
-def families(names: Iterable[str]) -> pd.Series:
+def family_of(name: str) -> str:
     """A dataset outside the catalogue is a family of its own."""
-    return pd.Series(
-        {name: catalog()[name].family if name in catalog() else name for name in names}
-    )
+    return catalog()[name].family if name in catalog() else name
+
+
+def families(names: Iterable[str]) -> pd.Series:
+    return pd.Series({name: family_of(name) for name in names})
+
+
+@cache
+def design_half() -> set[str]:
+    """The datasets on which `blend` was designed."""
+    preset = yaml.safe_load((CONF_DIR / "experiment/design_half.yaml").read_bytes())
+    return {name.strip() for name in preset["hydra"]["sweeper"]["params"]["data"].split(",")}
 
 
 def _profile(table: Table) -> dict[str, Any]:
@@ -119,6 +130,12 @@ def chance(metric: str, class_rows: Iterable[int], positive_rows: int) -> float:
             return 0.5
         case "log_loss":
             return -shares @ np.log(shares)
+        case "brier":
+            return 1 - shares @ shares
+        case "mcc":
+            return 0.0
         case "auprc_paper" if len(counts) == 2:
             return positive_rows / counts.sum()
-    return 1 / len(counts)
+        case "auprc_paper" | "auprc_macro" | "balanced_accuracy" | "f1_macro":
+            return 1 / len(counts)
+    return np.nan

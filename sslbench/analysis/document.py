@@ -1,8 +1,9 @@
 """What a report is made of, whatever format it is written in. All text here is plain text."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
@@ -13,12 +14,15 @@ MISSING = "–"
 class Cell(NamedTuple):
     value: Any
     text: str
-    deviation: str
+    spread: str
     bold: bool
 
 
 class Column:
-    """Text, or numbers if there is a format `spec`. Neighbours of one `group` share a heading."""
+    """Text, or numbers if there is a format `spec`. Neighbours of one `group` share a heading.
+
+    A number may have ± a spread of some `kind`. Its `sign` is -1 if the lowest is the best.
+    """
 
     def __init__(
         self,
@@ -26,28 +30,33 @@ class Column:
         values: Iterable[Any],
         spec: str = "",
         group: str = "",
-        deviations: Iterable[float] | None = None,
+        spreads: Iterable[float] | None = None,
         bold: Iterable[bool] | None = None,
+        sign: int = 1,
+        kind: str = "deviation",
     ) -> None:
         self.header, self.spec, self.group = header, spec, group
+        self.sign, self.kind = sign, kind
         self.values = list(values)
         rows = len(self.values)
-        self.deviations = [math.nan] * rows if deviations is None else list(deviations)
+        self.spreads = [math.nan] * rows if spreads is None else list(spreads)
         self.bold = [False] * rows if bold is None else list(bold)
 
     @property
     def full_header(self) -> str:
         return f"{self.group}: {self.header}" if self.group else self.header
 
-    def cells(self) -> Iterator[Cell]:
-        for value, deviation, bold in zip(self.values, self.deviations, self.bold, strict=True):
-            if not self.spec:
-                yield Cell(value, str(value), "", bold)
-            elif math.isnan(value):
-                yield Cell(None, MISSING, "", False)
-            else:
-                spread = "" if math.isnan(deviation) else format(deviation, self.spec)
-                yield Cell(value, format(value, self.spec).replace("-", "−"), spread, bold)
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return [*map(self._cell, self.values, self.spreads, self.bold)]
+
+    def _cell(self, value: Any, spread: float, bold: bool) -> Cell:
+        if not self.spec:
+            return Cell(value, str(value), "", bold)
+        if math.isnan(value):
+            return Cell(None, MISSING, "", False)
+        shown = "" if math.isnan(spread) else format(spread, self.spec.lstrip("+"))
+        return Cell(value, format(value, self.spec).replace("-", "−"), shown, bold)
 
 
 @dataclass
@@ -56,10 +65,11 @@ class ReportTable:
     title: str
     note: str
     columns: list[Column]
+    rows_shown: int = 0  # until the reader asks for all; 0 leaves it to the page
 
-    @property
+    @cached_property
     def rows(self) -> list[tuple[Cell, ...]]:
-        return list(zip(*(column.cells() for column in self.columns), strict=True))
+        return list(zip(*(column.cells for column in self.columns), strict=True))
 
     @property
     def groups(self) -> list[tuple[str, int]]:
@@ -76,7 +86,7 @@ class Plot:
     name: str
     title: str
     note: str
-    panels: list[Figure]  # side by side on the page, and a page each in the PDF
+    draw: Callable[[], Figure]
 
 
 @dataclass
@@ -93,16 +103,22 @@ class Tabs:
 
 
 @dataclass
+class Beside:
+    """Blocks that share a row where the page is wide enough."""
+
+    blocks: Sequence["Block"]
+
+
+@dataclass
 class DatasetPicker:
     """A table for each dataset, from which the page draws curves, and one of all for export."""
 
-    tables: dict[str, ReportTable]
-    colors: dict[str, str]
+    tables: list[ReportTable]
+    baseline: str
     table: ReportTable
-    plot: Plot
 
 
-Block = str | ReportTable | Plot | Advice | Tabs | DatasetPicker
+Block = str | ReportTable | Plot | Advice | Tabs | Beside | DatasetPicker
 
 
 @dataclass
@@ -113,13 +129,33 @@ class Section:
     findings: list[str] = field(default_factory=list)
 
 
+class Answer(NamedTuple):
+    question: str
+    verdict: str
+    reason: str
+    section: str  # where the evidence is
+
+
+@dataclass
+class Summary:
+    """The first screen."""
+
+    scope: str
+    answers: list[Answer]
+    plot: Plot
+    terms: dict[str, str]
+    notices: list[str]
+
+
 def exhibits(blocks: Sequence[Block]) -> Iterator[ReportTable | Plot]:
     """Every table and figure that gets files of its own."""
     for block in blocks:
         if isinstance(block, ReportTable | Plot):
             yield block
         elif isinstance(block, DatasetPicker):
-            yield from (block.table, block.plot)
+            yield from (*block.tables, block.table)
+        elif isinstance(block, Beside):
+            yield from exhibits(block.blocks)
         elif isinstance(block, Tabs):
             for option in block.options.values():
                 yield from exhibits(option)

@@ -1,23 +1,23 @@
-"""The runs of one results folder, arranged for the report's sections."""
+"""The comparisons that a report's sections share, and the captions that go with them."""
 
 import shlex
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from sslbench.analysis.comparison import RUN, Comparison, Metric, common_ground, full_coverage
+from sslbench.analysis.comparison import CELL, Comparison
 from sslbench.analysis.datasets import Datasets
 from sslbench.analysis.document import Advice
-from sslbench.analysis.reference import join
-from sslbench.analysis.runs import controls, current, named, reconstruction_weights, tuned_names
-from sslbench.errors import UserError, suggestion
-from sslbench.study.configs import Configs
+from sslbench.analysis.headline import headline_runs
+from sslbench.analysis.metrics import SECONDS, Metric
+from sslbench.analysis.pool import Pool
+from sslbench.errors import UserError
 from sslbench.wording import count, listing
 
 
-class Evidence:
+class Evidence(Pool):
     def __init__(
         self,
         folder: Path,
@@ -28,89 +28,61 @@ class Evidence:
         pair: tuple[str, str] | None = None,
         reference: pd.DataFrame | None = None,
         config_dir: Path | None = None,
+        methods: Sequence[str] = (),
     ) -> None:
-        self._configs = Configs.standalone(config_dir)
-        self.folder, self.metric = folder, metric
-        self.has_reference = reference is not None
-        runs, self.left_out, self.on_other_splits = (
-            (*current(stored), []) if reference is None else join(stored, reference)
-        )
-        self.runs = named(runs)
-        self.scored = self.runs[self.runs["status"] == "ok"]
-        self.datasets = Datasets(folder, self.scored.groupby("data")["data_checksum"].first())
-        self._scores: dict[tuple[str, str], pd.DataFrame] = {}
-
-        self.protocols = list(
-            self.scored.dropna(subset=metric.column).value_counts("protocol").index
-        )
-        if not self.protocols:
-            raise UserError(
-                f"No run in {folder} has a score for {metric.column}. "
-                "`sslbench status` says what failed."
-            )
-        self.protocol = protocol or self.protocols[0]
-        _require("protocol", self.protocol, self.protocols)
-        self._requested = [*filter(None, [against]), *(pair or ())]
-        for name in self._requested:
-            _require("method", name, self.scores().columns)
         if pair and pair[0] == pair[1]:
             raise UserError("--pair needs two different methods.")
-
+        requested = [*dict.fromkeys([*methods, *filter(None, [against]), *(pair or ())])]
+        listed = requested if methods else []
+        super().__init__(folder, stored, reference, metric, protocol, requested, listed, config_dir)
+        self.datasets = Datasets(folder, self.scored.groupby("data")["data_checksum"].first())
+        self.grid_runs = cache(self._grid_runs)
         self.ranked = self.contenders(self.protocol)
-        self.headline = Comparison(full_coverage(self.ranked), metric)
-        self.everyone = Comparison(common_ground(self.ranked), metric)
-        # Best first; those that miss the headline follow in the order of the second table.
-        self.methods = [
-            *dict.fromkeys([*self.headline.methods, *self.everyone.methods, *self.ranked])
-        ]
-        self.baseline = against or ("sslae" if "sslae" in self.methods else self.methods[0])
-        self.rivals = [name for name in self.methods if name != self.baseline]
+        self.headline = self.leaderboard(self.protocol)
+        # Best first. Controls, variants and the methods that miss the headline follow.
+        others = Comparison(self.ranked, metric, paired=False).methods
+        self.methods = [*dict.fromkeys([*self.headline.methods, *others])]
+        self.own = next(iter(self.roles.own(self.methods)), None)
+        self.baseline = against or self.own or self.methods[0]
+        self.rivals = [name for name in self.roles.main(self.methods) if name != self.baseline]
         self.pair = pair or self._default_pair()
 
     def _default_pair(self) -> tuple[str, str] | None:
-        if {"sslae", "slae"} <= {*self.methods}:
+        if {"sslae", "slae"} <= {*self.methods} and not self.own:
             return "sslae", "slae"
-        return (self.baseline, self.rivals[0]) if self.rivals else None
+        others = self.rivals or [name for name in self.methods if name != self.baseline]
+        return (self.baseline, others[0]) if others else None
 
-    def scores(self, protocol: str = "", column: str = "") -> pd.DataFrame:
-        """Runs × methods of one protocol: by default the report's own, in the report's metric."""
-        key = protocol, column = protocol or self.protocol, column or self.metric.column
-        if key not in self._scores:
-            runs = self.scored[self.scored["protocol"] == protocol].dropna(subset=column)
-            self._scores[key] = runs.pivot(index=RUN, columns="name", values=column).sort_index()
-        return self._scores[key]
+    def _grid_runs(self, protocol: str) -> pd.DataFrame:
+        """The contenders' runs on the leaderboard's datasets and budgets."""
+        runs = self.runs_of(protocol)
+        is_ranked = runs["name"].isin(self.contenders(protocol).columns)
+        runs = runs[is_ranked & runs[self.metric.column].notna()]
+        return headline_runs(runs, self.listed, self.condition_cells(protocol))
 
-    def contenders(self, protocol: str) -> pd.DataFrame:
-        """Scores without the variants of the λ and tuning studies, which have their own tables."""
-        scores = self.scores(protocol)
-        side_studies = {name for method, name in self.tuned.items() if method in scores}
-        if "sslae" in scores:
-            side_studies |= self.lambdas.keys() - {"sslae"}
-        side_studies -= {*self._requested}
-        return scores[[name for name in scores if name not in side_studies]].dropna(how="all")
-
-    @cached_property
-    def lambdas(self) -> dict[str, float]:
-        return reconstruction_weights(self.scored)
-
-    @cached_property
-    def tuned(self) -> dict[str, str]:
-        return tuned_names(self.scored)
-
-    @cached_property
-    def controls(self) -> dict[str, str]:
-        return controls(self.methods, self._configs)
-
-    @property
-    def views(self) -> dict[str, Comparison]:
-        """The headline comparison and, if it leaves methods out, the one of all methods."""
-        views = {"": self.headline}
-        if {*self.everyone.methods} - {*self.headline.methods}:
-            views["_all_methods"] = self.everyone
-        return views
+    def leaderboard(self, protocol: str, with_extras: bool = False) -> Comparison:
+        """The methods that cover its datasets and budgets, each with all of its seeds."""
+        datasets, budgets = (self.grid_runs(protocol)[level].unique() for level in CELL)
+        everyone = Comparison(self.contenders(protocol), self.metric, paired=False)
+        everyone = everyone.on(datasets, budgets)
+        names = [*filter(everyone.covers_all, everyone.names)]
+        return everyone.only(names if with_extras else self.roles.main(names))
 
     def compare(self, *methods: str) -> Comparison:
-        return Comparison(self.scores()[list(methods)], self.metric)
+        """On all seeds that they share, and on the headline's grid if they cover it."""
+        shared = Comparison(self.scores(also=methods)[list(methods)], self.metric)
+        on_grid = shared.on(self.headline.datasets, self.headline.budgets)
+        return on_grid if self.is_on_grid(on_grid) else shared.complete()
+
+    def is_on_grid(self, comparison: Comparison) -> bool:
+        grid = self.headline.datasets, self.headline.budgets
+        is_whole = comparison.covers_all(comparison.names[0])
+        return is_whole and (comparison.datasets, comparison.budgets) == grid
+
+    def seconds(self, comparison: Comparison, protocol: str = "") -> Comparison:
+        """The times of the same runs."""
+        times = self.scores(protocol, SECONDS.column).reindex_like(comparison.scores)
+        return Comparison(times.where(comparison.scores.notna()), SECONDS, comparison.paired)
 
     def covers(self, comparison: Comparison, protocol: str = "") -> str:
         """The caption that says which runs a table or figure covers."""
@@ -137,10 +109,3 @@ class Evidence:
         if self.folder != Path("results"):
             overrides += " " + shlex.quote(f"results_dir={self.folder}")
         return Advice(text, f"python -m sslbench -m {overrides}")
-
-
-def _require(kind: str, name: str, known: Iterable[str]) -> None:
-    names = list(known)
-    if name not in names:
-        hint = suggestion(name, names) or f" These have: {listing(names)}."
-        raise UserError(f"The {kind} '{name}' has no scores in this report.{hint}")

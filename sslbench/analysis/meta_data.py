@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sslbench.analysis import meta_model
 from sslbench.analysis.datasets import families
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.metafeatures import PAPER_SIX
-from sslbench.analysis.statistics import family_interval
+from sslbench.analysis.statistics import mean_estimate
 
 MIN_FAMILIES = 15
 
@@ -43,7 +42,9 @@ def meta_data(evidence: Evidence, areas: pd.Series) -> MetaData:
 
 
 def held_out_accuracies(data: MetaData) -> pd.DataFrame:
-    """In percent for each predictor, with its `gain` over guessing and that gain's interval."""
+    """In percent for each predictor, with its `gain` over guessing and that gain's `margin`."""
+    from sslbench.analysis import meta_model  # scikit-learn is slow to import
+
     won = data.areas > 0
     guess = pd.Series(won.mean() > 0.5, won.index)
     six = data.features[list(PAPER_SIX)]
@@ -55,7 +56,7 @@ def held_out_accuracies(data: MetaData) -> pd.DataFrame:
     }
     right = pd.DataFrame(predictions).eq(won, axis=0) * 100
     gains = right.sub(right.iloc[:, 0], axis=0)
-    low, high = zip(*(family_interval(gains[n], data.families) for n in gains), strict=True)
+    margins = [mean_estimate(gains[n].to_numpy(), data.families.to_numpy()).margin for n in gains]
     balanced = right.groupby(won).mean().mean()
     columns = {"accuracy": right.mean(), "balanced": balanced, "gain": gains.mean()}
-    return pd.DataFrame(columns | {"from": low, "to": high})
+    return pd.DataFrame(columns | {"margin": margins})

@@ -10,10 +10,10 @@ import pandas as pd
 from scipy import stats
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
-from sklearn.ensemble import RandomForestClassifier
+from sklearn import config_context
 from sklearn.metrics import silhouette_score
 from sklearn.model_selection import GroupKFold
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from sslbench.analysis.statistics import holm
 
@@ -76,15 +76,30 @@ def trends(features: pd.DataFrame, areas: pd.Series, families: pd.Series) -> pd.
     return found.assign(adjusted_p=holm(found["rank_p"]))
 
 
-def _forest(features: np.ndarray, wins: np.ndarray, seed: int) -> RandomForestClassifier:
-    # With several targets the class weights multiply, and a few odd datasets would dominate.
-    single = wins.shape[1] == 1
-    return RandomForestClassifier(
-        n_estimators=100 if single else 30,
-        min_samples_leaf=MIN_LEAF,
-        class_weight="balanced_subsample" if single else None,
-        random_state=seed,
-    ).fit(features, wins[:, 0] if single else wins)
+def forest_predictions(
+    features: np.ndarray, wins: np.ndarray, asked: np.ndarray, seed: int
+) -> np.ndarray:
+    """What the paper's random forest, fitted to datasets × targets, says of the rows `asked`.
+
+    On tables this small, `RandomForestClassifier` spends nine tenths of its time on checks.
+    A regression tree on 0 and 1 makes the same splits as one that uses Gini's impurity.
+    """
+    (rows, targets), random = wins.shape, np.random.RandomState(seed)
+    features, asked = (np.ascontiguousarray(each, np.float32) for each in (features, asked))
+    outcomes, votes = wins.astype(float), []
+    tree = DecisionTreeRegressor(
+        min_samples_leaf=MIN_LEAF, max_features="sqrt", random_state=random
+    )
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        for _ in range(100 if targets == 1 else 30):
+            weights = np.bincount(random.randint(rows, size=rows), minlength=rows).astype(float)
+            # The class weights of several targets multiply, and a few odd datasets would dominate.
+            if targets == 1:
+                won = wins[:, 0].astype(int)
+                weights /= np.maximum(np.bincount(won, weights), 1)[won]
+            tree.fit(features, outcomes, weights, check_input=False)
+            votes.append(tree.tree_.predict(asked).reshape(len(asked), targets))
+    return np.mean(votes, axis=0) > 0.5
 
 
 def balanced_accuracy(wins: np.ndarray, predicted: np.ndarray) -> np.ndarray:
@@ -111,7 +126,8 @@ def importances(features: pd.DataFrame, wins: pd.DataFrame) -> pd.DataFrame:
         copies = np.tile(values[test], (width + 1, PERMUTATIONS, 1, 1))
         for column in range(width):
             copies[column, ..., column] = random.permuted(copies[column, ..., column], axis=1)
-        predicted = _forest(values[train], outcomes[train], seed).predict(copies.reshape(-1, width))
+        asked = copies.reshape(-1, width)
+        predicted = forest_predictions(values[train], outcomes[train], asked, seed)
         scores = balanced_accuracy(outcomes[test], predicted.reshape(*copies.shape[:3], -1))
         losses.append(scores[-1, 0] - scores[:-1].mean(axis=1))
     return pd.DataFrame(losses, columns=features.columns)
@@ -126,15 +142,14 @@ def held_out_predictions(
     for seed, (train, test) in enumerate(folds.split(features, groups=families)):
         chosen = features[select(features.iloc[train]).chosen] if reselect else features
         values = chosen.to_numpy()
-        forest = _forest(values[train], won.to_numpy()[train, None], seed)
-        predicted.iloc[test] = forest.predict(values[test])
+        known = values[train], won.to_numpy()[train, None]
+        predicted.iloc[test] = forest_predictions(*known, values[test], seed)[:, 0]
     return predicted
 
 
 @dataclass(frozen=True)
 class Node:
-    depth: int
-    condition: str
+    rule: tuple[str, ...]  # the conditions from the root down
     datasets: int
     wins: np.ndarray  # for each rival
     is_leaf: bool
@@ -148,17 +163,17 @@ def decision_tree(features: pd.DataFrame, wins: pd.DataFrame) -> list[Node]:
     ).fit(values, outcomes)
     tree, reached = model.tree_, model.decision_path(values).toarray().astype(bool).T
 
-    def outline(node: int, depth: int, condition: str) -> list[Node]:
+    def outline(node: int, *rule: str) -> list[Node]:
         below = []
         if tree.children_left[node] >= 0:
             name, threshold = features.columns[tree.feature[node]], tree.threshold[node]
             below = [
-                *outline(tree.children_left[node], depth + 1, f"{name} ≤ {threshold:.3g}"),
-                *outline(tree.children_right[node], depth + 1, f"{name} > {threshold:.3g}"),
+                *outline(tree.children_left[node], *rule, f"{name} ≤ {threshold:.3g}"),
+                *outline(tree.children_right[node], *rule, f"{name} > {threshold:.3g}"),
             ]
         if len({tuple(2 * n.wins > n.datasets) for n in below if n.is_leaf}) < 2:
             below = []
         here = outcomes[reached[node]]
-        return [Node(depth, condition, len(here), here.sum(axis=0), not below), *below]
+        return [Node(rule, len(here), here.sum(axis=0), not below), *below]
 
-    return outline(0, 0, "all datasets")
+    return outline(0)

@@ -4,7 +4,6 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import resample
 
 from sslbench.data.table import UNLABELED, Table
 
@@ -28,6 +27,7 @@ SAMPLED_ROWS = 1_000
 def measure(table: Table) -> dict[str, float]:
     """Every metafeature of the paper's six groups; NaN where one is undefined."""
     from pymfe.mfe import MFE  # takes a second, and small reports never need it
+    from sklearn.utils import resample
 
     cells, nominal = _prepare(table.features[table.labels != UNLABELED])
     labels = table.labels[table.labels != UNLABELED]

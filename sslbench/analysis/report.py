@@ -1,35 +1,40 @@
 """Put the sections together, and write the page with its tables and figures."""
 
-from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
-import matplotlib
 
-from sslbench.analysis.document import DatasetPicker, Plot, Section, exhibits
+from sslbench.analysis.document import Advice, Plot, Section, Summary, exhibits
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.export import FORMATS
 from sslbench.analysis.plots import style
 from sslbench.analysis.sections import (
+    answers,
+    conditions,
+    cost,
     coverage,
+    curves,
     datasets,
     duels,
     gaps,
+    leaderboard,
     meta,
     paper,
-    ranking,
     studies,
+    unlabeled,
 )
 from sslbench.paths import atomic_write
 
 SECTIONS = (
-    ranking.ranking,
+    leaderboard.leaderboard,
+    curves.curves,
     duels.against_baseline,
-    duels.unlabeled_rows,
+    unlabeled.unlabeled_rows,
+    conditions.conditions,
     gaps.sslaes_lead,
     gaps.validation_labels,
-    ranking.cost,
+    cost.cost,
     meta.when_it_works,
     datasets.datasets,
     studies.side_studies,
@@ -43,39 +48,47 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters["base64"] = lambda content: b64encode(content).decode()
 TEMPLATES.filters["kind"] = lambda block: type(block).__name__
 
 
-def write_report(evidence: Evidence) -> tuple[Path, list[str]]:
-    """Write `report/` in the results folder. Returns the page's path and its findings."""
-    with matplotlib.rc_context(style.STYLE):
-        sections = [build(evidence) for build in SECTIONS]
-        files = _render(evidence, sections)
+def write_report(evidence: Evidence) -> tuple[Path, Summary]:
+    """Write `report/` in the results folder. Returns the page's path and its first screen."""
+    summary, sections = answers.summary(evidence), [build(evidence) for build in SECTIONS]
+    if evidence.listed:  # advice to run methods would be wrong if they are only not listed
+        sections = [s for s in sections if s.name == "unlabeled" or not _is_only_advice(s)]
+    with style.applied():
+        files, page = _render(evidence, summary, sections)
     folder = evidence.folder / "report"
-    for name, content in files.items():
-        with atomic_write(folder / name) as scratch:
-            scratch.write_bytes(content)
+    for kind in ("figures", "tables"):
+        (folder / kind).mkdir(parents=True, exist_ok=True)
     # A table of an earlier report, perhaps in another metric, must not pass for one of this.
-    for pattern in ("figures/*.pdf", *(f"tables/*.{suffix}" for suffix in FORMATS)):
+    for pattern in ("index.html", "figures/*.pdf", *(f"tables/*.{suffix}" for suffix in FORMATS)):
         for path in folder.glob(pattern):
-            if path.relative_to(folder).as_posix() not in files:
-                path.unlink()
-    return folder / "index.html", [text for section in sections for text in section.findings]
+            path.unlink(missing_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    with atomic_write(folder / "index.html") as scratch:
+        scratch.write_bytes(page.encode())
+    return folder / "index.html", summary
 
 
-def _render(evidence: Evidence, sections: Sequence[Section]) -> dict[str, bytes]:
-    blocks = [block for section in sections for block in section.blocks]
-    drawn_by_the_page = {block.plot.name for block in blocks if isinstance(block, DatasetPicker)}
+def _is_only_advice(section: Section) -> bool:
+    return all(isinstance(block, Advice) for block in section.blocks)
+
+
+def _render(
+    evidence: Evidence, summary: Summary, sections: Sequence[Section]
+) -> tuple[dict[str, bytes], str]:
+    blocks = [summary.plot, *(block for section in sections for block in section.blocks)]
     files, images = {}, {}
     for exhibit in exhibits(blocks):
         name = exhibit.name
         if isinstance(exhibit, Plot):
-            pdf, images[name] = style.save(exhibit.panels, name not in drawn_by_the_page)
-            files[f"figures/{name}.pdf"] = pdf
+            figure = exhibit.draw()
+            files[f"figures/{name}.pdf"] = style.to_pdf(figure)
+            images[name] = style.for_the_page(style.to_svg(figure), name)
         else:
             for suffix, convert in FORMATS.items():
                 files[f"tables/{name}.{suffix}"] = convert(exhibit).encode()
     page = TEMPLATES.get_template("index.html")
-    files["index.html"] = page.render(evidence=evidence, sections=sections, images=images).encode()
-    return files
+    return files, page.render(evidence=evidence, summary=summary, sections=sections, images=images)

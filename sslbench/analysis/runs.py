@@ -2,16 +2,19 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from sslbench.study import job
-from sslbench.study.configs import Configs
+from sslbench.data.catalog import catalog
+from sslbench.data.protocol import IDEAL
+from sslbench.study.loading import scores_first
+from sslbench.study.store import KEY
 from sslbench.wording import count
 
-OUTSIDE_THE_METHOD = ("protocol.", "tuning.")
+OUTSIDE_THE_METHOD = ("protocol.", "tuning.", "trainer.")
 
 
 def changes(variant: str) -> list[str]:
@@ -40,7 +43,21 @@ def named(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _qualified(name: pd.Series, change: pd.Series) -> pd.Series:
+    change = change.astype(str)
     return name.where(change == "", name + "[" + change + "]")
+
+
+def conditions_of(protocol: str) -> tuple[str, dict[str, str]]:
+    """Splits a name such as `strict[label_noise=0.2]` into `strict` and its changed conditions."""
+    name, _, changed = protocol.removesuffix("]").partition("[")
+    found = dict(change.partition("=")[::2] for change in changes(changed))
+    rest = ",".join(f"{key}={value}" for key, value in found.items() if key not in IDEAL)
+    conditions = {key: value for key, value in found.items() if key in IDEAL}
+    return f"{name}[{rest}]" if rest else name, conditions
+
+
+def method_of(name: str) -> str:
+    return name.partition("[")[0]
 
 
 def settings(params: str) -> dict[str, Any]:
@@ -58,24 +75,30 @@ def _leaves(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]
 
 def current(runs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Drop the scores that newer ones must not be mixed with, and say what was dropped."""
-    scored = runs[runs["status"] == "ok"].sort_values("created", ascending=False, kind="stable")
+    origin = ["data", "data_checksum", "method", "revision", "variant", "protocol", "params"]
+    scored = runs.loc[runs["status"] == "ok", [*origin, "created"]]
+    grouped = scored.groupby(origin, dropna=False, sort=False)
+    jobs = grouped["created"].agg(["max", "size"]).reset_index()
+    jobs = jobs.sort_values("max", ascending=False, kind="stable")
     left_out = []
     for subject, reason, is_outdated in (
         ("data", "on an older copy of the table", lambda s: _older(s, "data", "data_checksum")),
         ("method", "of an older revision", lambda s: _older(s, "method", "revision")),
         ("method", "with older default settings", _older_defaults),
     ):
-        outdated = is_outdated(scored)
+        outdated = is_outdated(jobs)
         left_out += [
             f"{name}: {count(n, 'run')} {reason}"
-            for name, n in scored[outdated].groupby(subject).size().items()
+            for name, n in jobs[outdated].groupby(subject)["size"].sum().items()
         ]
-        scored = scored[~outdated]
-    return runs[(runs["status"] != "ok") | runs.index.isin(scored.index)], left_out
+        jobs = jobs[~outdated]
+    if left_out:
+        runs = runs.drop(scored.index[~grouped.ngroup().isin(jobs.index)])
+    return runs, left_out
 
 
 def _older(newest_first: pd.DataFrame, subject: str, version: str) -> pd.Series:
-    versions = newest_first[version].fillna("")
+    versions = newest_first[version].astype(object).fillna("")
     return versions != versions.groupby(newest_first[subject]).transform("first")
 
 
@@ -117,21 +140,42 @@ def tuned_names(runs: pd.DataFrame) -> dict[str, str]:
     return dict(tuned.value_counts(["method", "name"], ascending=True).index.tolist())
 
 
-def controls(names: Collection[str], configs: Configs) -> dict[str, str]:
-    """Among these names, each method's control, as its file declares it."""
-    spellings = {_without_point_zero(name): name for name in names}
-    known, found = configs.loader.get_group_options("method"), {}
-    for method in (name for name in names if name in known):
-        defaults = configs.defaults("method", method)
-        control = defaults.get("control") or ""
-        if isinstance(control, dict):
-            control = f"{method}[{','.join(sorted(job.changes(defaults | control, defaults)))}]"
-        # The exact spelling comes first: to scikit-learn, `max_features=1` is not `1.0`.
-        if name := control if control in names else spellings.get(_without_point_zero(control)):
-            found[method] = name
-    return found
+def without_copies(runs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+    """One name for each table, however often it was moved or copied, and the names given up.
+
+    Two of the study's datasets are equal too. They stay apart as in the paper, in one family.
+    """
+    scored = runs.loc[runs["status"] == "ok", ["data_checksum", "data", "created"]]
+    first_runs = scored.groupby(["data_checksum", "data"])["created"].min().sort_values()
+    kept: dict[str, str] = {}
+    copies = {}
+    for checksum, name in sorted(first_runs.index, key=lambda table: table[1] not in catalog()):
+        if kept.setdefault(checksum, name) != name and name not in catalog():
+            copies[name] = kept[checksum]
+    if copies:
+        runs = scores_first(runs.assign(data=runs["data"].replace(copies)).sort_values("created"))
+    return runs, copies
 
 
-def _without_point_zero(name: str) -> str:
-    """A user's method keeps a setting as it was typed: `0` where its file has `0.0`."""
-    return re.sub(r"(?<=\d)\.0(?=[,\]])", "", name)
+def also_strict(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs of `paper` that saw only their labelled rows, which `strict` would repeat.
+
+    They are `repeated` under that name, unless it has a score of its own. The runs are `named`.
+    """
+    same = runs[
+        (runs["protocol"] == "paper")
+        & (runs["status"] == "ok")
+        & (runs["n_val"] == 0)
+        & (runs["n_unlabeled"] == 0)
+    ]
+    # Under `strict` the validation rows are unlabelled, so a method that asks for some gets them.
+    asking = [p for p in same["params"].unique() if settings(p).get("method.uses_unlabeled")]
+    same = same[~same["params"].isin(asking)].assign(protocol="strict", repeated=True)
+    strict = runs[(runs["protocol"] == "strict") & (runs["status"] == "ok")]
+    return same[~is_among(same, strict, KEY)]
+
+
+def is_among(runs: pd.DataFrame, others: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    """Which of the runs agree with one of the others in all these columns."""
+    found = runs[columns].merge(others[columns].drop_duplicates(), "left", indicator=True)
+    return (found["_merge"] == "both").to_numpy()

@@ -5,12 +5,44 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from statsmodels.stats.multitest import multipletests
+from scipy import special  # `scipy.stats` alone would take a second to import
 
 ROPE = 0.01  # the region of practical equivalence, on the metric's own scale
 ALPHA = 0.05
-POSTERIOR_SAMPLES = 20_000
+POSTERIOR_SAMPLES = 10_000
+FIRST_SAMPLES = 1_000  # if all of these agree, more would hardly change a probability by 0.003
+
+
+class Estimate(NamedTuple):
+    """A mean with its 95% interval. The margin is NaN if there is too little to tell it from."""
+
+    mean: float = np.nan
+    margin: float = np.nan
+
+    @property
+    def low(self) -> float:
+        return self.mean - self.margin
+
+    @property
+    def high(self) -> float:
+        return self.mean + self.margin
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 if the interval excludes zero, else 0."""
+        return int(round(self.low, 12) > 0) - int(round(self.high, 12) < 0)
+
+
+def mean_estimate(values: np.ndarray, families: np.ndarray) -> Estimate:
+    """Student's interval, with a standard error that takes each family as one observation."""
+    if not len(values):
+        return Estimate()
+    mean = float(values.mean())
+    residuals = np.bincount(np.unique(families, return_inverse=True)[1], values - mean)
+    if (n := len(residuals)) < 2:
+        return Estimate(mean)
+    error = np.sqrt(n / (n - 1) * residuals @ residuals) / len(values)
+    return Estimate(mean, float(special.stdtrit(n - 1, 1 - ALPHA / 2) * error))
 
 
 class Verdict(NamedTuple):
@@ -24,17 +56,21 @@ def signed_rank_test(leads: np.ndarray) -> Verdict:
 
     baycomp loops over its samples, about a second a test. Here they are two matrix products.
     """
-    if len(leads) < 2:
-        return Verdict(np.nan, np.nan, np.nan)
+    return _signed_rank_test(tuple(leads)) if len(leads) > 1 else Verdict(np.nan, np.nan, np.nan)
+
+
+@lru_cache(maxsize=512)  # the paper's tables ask for each test twice
+def _signed_rank_test(leads: tuple[float, ...]) -> Verdict:
     observed = np.append(0, leads)  # the prior is one pseudo-observation of no difference
     sums = np.add.outer(observed, observed)
-    weights = _dirichlet_weights(len(leads))
-    better, worse = (
-        np.einsum("sn,sn->s", weights @ np.heaviside(side - 2 * ROPE, 0.5).astype("f4"), weights)
-        for side in (sums, -sums)
-    )
-    likeliest = np.argmax([better, 1 - better - worse, worse], axis=0)
-    return Verdict(*np.bincount(likeliest, minlength=3) / POSTERIOR_SAMPLES)
+    beyond = [np.heaviside(side - 2 * ROPE, 0.5).astype("f4") for side in (sums, -sums)]
+    for samples in (FIRST_SAMPLES, POSTERIOR_SAMPLES):
+        weights = _dirichlet_weights(len(leads))[:samples]
+        better, worse = (np.einsum("sn,sn->s", weights @ side, weights) for side in beyond)
+        likeliest = np.argmax([better, 1 - better - worse, worse], axis=0)
+        if (likeliest == likeliest[0]).all():
+            break
+    return Verdict(*np.bincount(likeliest, minlength=3) / samples)
 
 
 @lru_cache(maxsize=8)
@@ -55,12 +91,16 @@ def friedman_p(ranks: pd.DataFrame) -> float:
     if not centred.any():
         return 1.0
     statistic = (methods - 1) * np.sum(centred.sum(axis=0) ** 2) / np.sum(centred**2)
-    return float(stats.chi2.sf(statistic, methods - 1))
+    return float(special.chdtrc(methods - 1, statistic))
 
 
 def critical_difference(methods: int, datasets: int) -> float:
     """The smallest gap in mean rank that Nemenyi's test calls significant."""
-    quantile = stats.studentized_range.ppf(1 - ALPHA, methods, np.inf)
+    # The distribution of the range of `methods` normal values, by integration over the largest.
+    largest, ranges = np.linspace(-6, 8, 141), np.linspace(2, 9, 701)
+    within = special.ndtr(largest) - special.ndtr(largest - ranges[:, None])
+    density = methods * np.exp(-(largest**2) / 2) / np.sqrt(2 * np.pi) * within ** (methods - 1)
+    quantile = np.interp(1 - ALPHA, np.trapezoid(density, largest), ranges)
     return float(quantile * np.sqrt(methods * (methods + 1) / (12 * datasets)))
 
 
@@ -76,15 +116,13 @@ def cliques(sorted_ranks: np.ndarray, difference: float) -> list[tuple[int, int]
 
 def holm(p_values: pd.Series) -> pd.Series:
     """P-values adjusted for having looked at all of them."""
+    from statsmodels.stats.multitest import multipletests
+
     known = p_values.dropna()
     adjusted = multipletests(known, method="holm")[1] if len(known) else []
     return pd.Series(adjusted, known.index, float).reindex(p_values.index)
 
 
-def family_interval(values: pd.Series, families: pd.Series) -> tuple[float, float]:
-    """A 95% bootstrap interval of the mean. Related datasets are drawn together."""
-    grouped = values.groupby(families).agg(["sum", "size"]).to_numpy(float)
-    draws = np.random.default_rng(0).integers(len(grouped), size=(4000, len(grouped)))
-    total, size = grouped[draws].sum(axis=1).T
-    low, high = np.quantile(total / size, [ALPHA / 2, 1 - ALPHA / 2])
-    return float(low), float(high)
+def kendall_tau(first: np.ndarray, second: np.ndarray) -> float:
+    one, other = (np.sign(np.subtract.outer(values, values)).ravel() for values in (first, second))
+    return float(one @ other / (np.sqrt((one @ one) * (other @ other)) or 1))

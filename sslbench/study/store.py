@@ -48,6 +48,12 @@ SCHEMA = pa.schema(
     ],
     metadata={"sslbench.format": str(FORMAT)},
 )
+# These long texts recur in thousands of rows, and take most of the time to read.
+REPEATED = ["params", "revision", "versions"]
+COMPACT = pa.schema(
+    field.with_type(pa.dictionary(pa.int32(), field.type)) if field.name in REPEATED else field
+    for field in SCHEMA
+)
 
 Row = dict[str, Any]  # the columns of SCHEMA, and perhaps `predictions`
 
@@ -71,10 +77,11 @@ class Store:
         name = f"{time.time_ns()}-{uuid.uuid4().hex}.parquet"
         self._write(pa.Table.from_pylist(rows, SCHEMA), self.parts / name)
 
-    def read(self) -> pd.DataFrame:
-        """One row for each stored run, merged or not."""
+    def read(self, compact: bool = False) -> pd.DataFrame:
+        """One row for each stored run, merged or not. If `compact`, REPEATED are categories."""
+        schema = COMPACT if compact else SCHEMA
         # Parts come first: one that vanishes meanwhile is in the main file by then.
-        return self._combine([_read(path) for path in self._part_paths()]).to_pandas()
+        return self._combine([_read(p, schema) for p in self._part_paths()], schema).to_pandas()
 
     def merge(self) -> None:
         """Fold the parts into `runs.parquet`. Safe to kill at any moment."""
@@ -106,8 +113,8 @@ class Store:
         runs = runs.merge(new.select(JOB).to_pandas().drop_duplicates())
         self.predictions.prune(runs[runs["status"] == "ok"].to_dict("records"))
 
-    def _combine(self, parts: list[pa.Table]) -> pa.Table:
-        table = pa.concat_tables([_read(self.path), *parts])
+    def _combine(self, parts: list[pa.Table], schema: pa.Schema = SCHEMA) -> pa.Table:
+        table = pa.concat_tables([_read(self.path, schema), *parts])
         if not parts:
             return table
         runs = table.select([*KEY, "status", "created"]).to_pandas()
@@ -132,13 +139,15 @@ class Store:
             ) from error
 
 
-def _read(path: Path) -> pa.Table:
+def _read(path: Path, schema: pa.Schema = SCHEMA) -> pa.Table:
     advice = "It is left as it is: restore it, move it away, or choose another results_dir."
     try:
         with path.open("rb") as file:
-            table = pq.ParquetFile(file, page_checksum_verification=True).read()
+            repeated = REPEATED if schema is COMPACT else None
+            options = {"read_dictionary": repeated, "page_checksum_verification": True}
+            table = pq.ParquetFile(file, **options).read()
     except FileNotFoundError:
-        return SCHEMA.empty_table()
+        return schema.empty_table()
     except (pa.ArrowException, OSError) as error:
         raise StoreError(f"{path} cannot be read or is damaged ({error}). {advice}") from error
     # pandas drops the marker when it saves a filtered copy; the columns then tell the format.
@@ -154,6 +163,6 @@ def _read(path: Path) -> pa.Table:
         if "device" not in table.column_names:  # format 1, whose times are wall times
             place = SCHEMA.get_field_index("device")
             table = table.add_column(place, "device", pa.nulls(len(table), pa.string()))
-        return table.cast(SCHEMA)
+        return table.cast(schema)
     except (pa.ArrowException, ValueError) as error:
         raise StoreError(f"{path} does not have the columns of a results file. {advice}") from error

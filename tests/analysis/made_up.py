@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sslbench.analysis.comparison import METRICS, RUN
+from sslbench.analysis.comparison import RUN
 from sslbench.analysis.document import ReportTable, exhibits
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.export import to_csv
-from sslbench.study.store import Store
+from sslbench.analysis.metrics import metric_named
+from sslbench.study.store import METRICS, Store
 
-AUPRC = METRICS["auprc_macro"]
+AUPRC = metric_named("auprc_macro")
 
 
 def runs(method, score, data=("a", "b"), budgets=(50, 100), seeds=(0, 1), **columns):
@@ -27,7 +28,7 @@ def runs(method, score, data=("a", "b"), budgets=(50, 100), seeds=(0, 1), **colu
         | dict.fromkeys(METRICS, score(*run) if callable(score) else score)
         | {"method": method, "variant": "", "protocol": "paper", "status": "ok", "error": ""}
         | {"params": json.dumps(settings), "revision": "1", "created": created}
-        | {"fit_seconds": 1.0, "device": "cpu", "data_checksum": run[0].encode().hex()}
+        | {"fit_seconds": 1.0, "device": "cpu", "data_checksum": run[0].encode().hex()[-100:]}
         | columns
         for run in product(data, budgets, seeds)
     ]
@@ -40,11 +41,11 @@ def noise(level, seed=0):
 
 def stored(folder, *grids):
     Store(folder).add([row for grid in grids for row in grid])
-    return Store(folder).read()
+    return Store(folder).read(compact=True)
 
 
 def evidence_of(folder, *grids, metric="auprc_macro", **options):
-    return Evidence(folder, stored(folder, *grids), METRICS[metric], **options)
+    return Evidence(folder, stored(folder, *grids), metric_named(metric), **options)
 
 
 def tables_of(section):

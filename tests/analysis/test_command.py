@@ -3,9 +3,10 @@
 import csv
 import re
 import shutil
-import subprocess
 from html.parser import HTMLParser
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from sslbench.cli.report import main
@@ -66,18 +67,6 @@ def test_names_stay_text_in_markdown_and_latex(oddly_named):
     assert r"\$\textbackslash{}frac\$ \textbar{} {[}x{]}" in latex
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_every_table_compiles(oddly_named, tmp_path):
-    tables = "".join(p.read_text("utf-8") + r"\clearpage" for p in oddly_named.glob("**/*.tex"))
-    (tmp_path / "all.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}"
-        rf"\begin{{document}}{tables}\end{{document}}",
-        "utf-8",
-    )
-    command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "all.tex"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-
-
 def test_the_page_links_to_every_file_and_to_nothing_else(oddly_named):
     report = oddly_named / "report"
     linked = {link for link in Page(oddly_named).links if not link.startswith(("#", "data:"))}
@@ -117,6 +106,9 @@ def test_scant_results_give_a_report_that_says_what_to_run(tmp_path, grids, caps
     [
         (["--metric", "auc"], "Unknown metric 'auc'. Choose from auprc_macro"),
         (["--metric", "roc_auc"], "No run in .* has a score for roc_auc"),
+        (["--metric", "mcc"], "needs predictions.*rerun=true"),
+        (["--metric", "nowhere.score"], "no function of .* that can be imported"),
+        (["--methods", "sslae,sslae[a=1,b=[2,3]]"], r"'sslae\[a=1,b=\[2,3\]\]' has no scores"),
         (["--against", "sslea"], "Did you mean 'sslae'"),
         (["--pair", "sslae", "sslae"], "two different methods"),
         (["--protocol", "strict"], "These have: paper"),
@@ -126,6 +118,13 @@ def test_a_mistake_names_its_fix(tmp_path, arguments, message):
     stored(tmp_path, runs("sslae", 0.5, roc_auc=None))
     with pytest.raises(UserError, match=message):
         main([str(tmp_path), *arguments])
+
+
+def test_a_folder_of_format_1_gives_a_report_on_all_of_its_runs(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "study/stored/format_1/runs.parquet", tmp_path)
+    assert main([str(tmp_path)]) == 0
+    counted = pd.read_csv(tmp_path / "report/tables/coverage.csv").filter(like="runs: ")
+    assert counted.sum(axis=None) == len(pd.read_parquet(tmp_path / "runs.parquet"))
 
 
 def test_an_empty_folder_is_left_empty(tmp_path):

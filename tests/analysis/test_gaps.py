@@ -18,21 +18,21 @@ def test_the_lead_splits_into_steps_and_rows_with_the_usual_intervals(tmp_path):
         runs("sslae", lambda data, *_: 0.53 + gains[data], NAMES),
         runs("sslae", 0.9, ["only here"]),
     )
-    table = tables_of(sslaes_lead(evidence))["lead_of_sslae"].filter(like="50 labels")
+    table = tables_of(sslaes_lead(evidence))["lead_of_sslae"].filter(like=": 50")
     points = 100 * np.array([*gains.values()])
-    interval = stats.norm.interval(0.95, points.mean(), stats.sem(points))
-    np.testing.assert_allclose(table.loc[STEPS], 3)
-    np.testing.assert_allclose(table.loc[ROWS], [points.mean(), *interval], atol=0.05)
-    np.testing.assert_allclose(table.loc[WHOLE], table.loc[ROWS] + 3)
+    margin = stats.t.ppf(0.975, 39) * stats.sem(points)
+    np.testing.assert_allclose(table.loc[STEPS], [3, 0], atol=1e-9)
+    np.testing.assert_allclose(table.loc[ROWS], [points.mean(), margin])
+    np.testing.assert_allclose(table.loc[WHOLE], [points.mean() + 3, margin])
 
 
-def test_relatives_do_not_make_an_interval(tmp_path):
+def test_relatives_count_as_one_observation(tmp_path):
     related = [f"mfeat_{name}" for name in ("factors", "fourier", "karhunen", "pixel")]
-    grids = [
-        runs(name, 0.5, [*related, "car", "german"]) for name in ("sslae", "slae", "slae_matched")
-    ]
-    table = tables_of(sslaes_lead(evidence_of(tmp_path, *grids)))["lead_of_sslae"]
-    assert table["50 labels: from"].isna().all()
+    gains = dict.fromkeys(related, 0.05) | {"car": 0.04}
+    grids = [runs(name, 0.5, gains) for name in ("slae", "slae_matched")]
+    evidence = evidence_of(tmp_path, *grids, runs("sslae", lambda d, *_: 0.5 + gains[d], gains))
+    margin = tables_of(sslaes_lead(evidence))["lead_of_sslae"].loc[ROWS].iloc[1]
+    assert margin > 5 * stats.t.ppf(0.975, 4) * stats.sem([5, 5, 5, 5, 4])
 
 
 @pytest.mark.parametrize(("metric", "lead"), [("auprc_macro", 10), ("log_loss", -0.1)])
@@ -45,7 +45,7 @@ def test_the_protocols_meet_on_shared_runs_of_methods_that_validate(tmp_path, me
         metric=metric,
     )
     table = tables_of(validation_labels(evidence))["paper_against_strict"]
-    assert table["50 labels: lead"].to_dict() == pytest.approx({"net": lead})
+    assert table.iloc[:, 0].to_dict() == pytest.approx({"net": lead})
 
 
 @pytest.mark.parametrize("section", [sslaes_lead, validation_labels])

@@ -107,7 +107,7 @@ def test_a_tree_splits_where_each_rival_starts_to_lose():
     wins = pd.DataFrame({"weak": features["x"] >= 8, "strong": features["x"] >= 20})
     leaves = [node for node in meta_model.decision_tree(features, wins) if node.is_leaf]
     assert [(n.datasets, *n.wins) for n in leaves] == [(8, 0, 0), (12, 12, 0), (10, 10, 10)]
-    assert leaves[-1].condition == "x > 19.5"
+    assert leaves[-1].rule[-1] == "x > 19.5"
 
 
 def test_balanced_accuracy_agrees_with_scikit_learn():

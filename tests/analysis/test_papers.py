@@ -5,6 +5,7 @@ import pytest
 from sslbench.analysis.published import methods_of, published
 from sslbench.analysis.sections.paper import beside_the_paper
 from sslbench.analysis.sections.studies import side_studies
+from sslbench.data.catalog import catalog
 from tests.analysis.made_up import evidence_of, runs, tables_of
 
 DATA = ("abalone", "car", "german")
@@ -52,6 +53,15 @@ def test_ranks_are_taken_among_the_methods_of_the_papers_table(tmp_path):
     tables = tables_of(beside_the_paper(evidence_of(tmp_path, *grids, runs("catboost", 1.0, DATA))))
     ranks = tables["paper_table_1_rank"]["50 labels: ours"]
     assert (ranks["sslae"], ranks["slae"]) == (1, 5)
+
+
+def test_the_caption_blames_the_datasets_only_for_a_method_that_lacks_them(tmp_path):
+    study = [name for name, dataset in catalog().items() if dataset.study == "sslae"]
+    grids = [runs(m, 0.5, study, [50], [0]) for m in ("sslae", "tabnet")]
+    evidence = evidence_of(tmp_path, *grids, runs("ft_transformer", 0.5, DATA, [50], [0]))
+    note = tables_of(beside_the_paper(evidence))["paper_table_1_auprc"].attrs["note"]
+    assert "few settings for tabnet" in note and "For ft_transformer, on far fewer" in note
+    assert "mostly tells" not in note
 
 
 def test_the_lambda_study_has_its_own_table(tmp_path):

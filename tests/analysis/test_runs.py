@@ -1,7 +1,7 @@
 """Old and new runs are never mixed."""
 
 from sslbench.analysis.runs import changes
-from sslbench.analysis.sections.coverage import coverage
+from sslbench.analysis.sections.coverage import coverage, notices
 from tests.analysis.made_up import evidence_of, runs, tables_of
 
 
@@ -13,7 +13,7 @@ def test_only_the_newest_revision_counts(tmp_path):
         runs("x", None, "c", revision="11", day=2, status="failed"),
     )
     assert evidence.headline.datasets == ["b"]
-    assert "x: 4 runs of an older revision" in coverage(evidence).findings[-1]
+    assert "x: 4 runs of an older revision" in notices(evidence)[-1]
 
 
 def test_only_the_newest_copy_of_a_table_counts(tmp_path):

@@ -34,6 +34,10 @@ def test_friedman_agrees_with_scipy_on_tied_ranks():
 def test_the_critical_difference_is_demsars():
     # The worked example of Demšar (2006): four classifiers on 14 datasets.
     assert statistics.critical_difference(4, 14) == pytest.approx(1.25, abs=0.005)
+    quantile = stats.studentized_range.ppf(0.95, 40, np.inf)
+    assert statistics.critical_difference(40, 88) == pytest.approx(
+        quantile * (40 * 41 / 12 / 88) ** 0.5, rel=1e-4
+    )
 
 
 def test_cliques_are_the_longest_stretches_within_the_critical_difference():
@@ -46,10 +50,16 @@ def test_holm_leaves_out_the_tests_that_could_not_be_made():
     assert statistics.holm(pd.Series([np.nan])).isna().all()
 
 
-def test_copies_of_a_dataset_do_not_narrow_an_interval():
-    values = pd.Series(np.random.default_rng(0).normal(size=200))
-    half_width = 1.96 * values.sem()
-    copies = pd.concat([values] * 5).reset_index()
-    assert statistics.family_interval(copies[0], copies["index"]) == pytest.approx(
-        (values.mean() - half_width, values.mean() + half_width), abs=0.01
+def test_an_interval_is_students_and_copies_of_a_dataset_do_not_narrow_it():
+    values = np.random.default_rng(0).normal(size=7)
+    found = statistics.mean_estimate(np.tile(values, 5), np.tile(np.arange(7), 5))
+    assert (found.low, found.high) == pytest.approx(
+        stats.ttest_1samp(values, 0).confidence_interval()
+    )
+
+
+def test_kendalls_tau_agrees_with_scipy_on_ties():
+    first, second = np.random.default_rng(0).integers(5, size=(2, 20))
+    assert statistics.kendall_tau(first, second) == pytest.approx(
+        stats.kendalltau(first, second)[0]
     )

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from sslbench.analysis.published import methods_of
-from sslbench.analysis.runs import controls
+from sslbench.analysis.roles import controls, method_files
 from sslbench.data.catalog import catalog
 from sslbench.errors import UserError
 from sslbench.methods import revisions
@@ -71,7 +71,9 @@ def test_every_method_meets_its_control(configs, everything):
     variants = {job.identity[1:3] for each in everything for job in each.jobs}
     names = {f"{method}[{variant}]" if variant else method for method, variant in variants}
     semi_supervised = {name for name in METHODS if configs.method(name).needs.uses_unlabeled}
-    assert controls(names, configs).keys() == semi_supervised - {"slae_matched"}
+    assert controls(names, method_files(names, configs)).keys() == semi_supervised - {
+        "slae_matched"
+    }
 
 
 def test_an_experiment_can_be_had_without_the_others_that_use_its_methods(configs):

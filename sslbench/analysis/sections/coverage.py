@@ -6,6 +6,11 @@ from sslbench.wording import count, listing
 
 STATUSES = ("ok", "failed", "skipped")
 LONGEST_ERROR = 200
+OUTDATED = "Left out, since newer runs cannot be mixed with them: "
+NEEDS_PREDICTIONS = (
+    " It is computed from predictions, which the reference, make reproduce and sslbench 0.5.0 or "
+    "earlier do not keep."
+)
 
 
 def coverage(evidence: Evidence) -> Section:
@@ -43,18 +48,32 @@ def coverage(evidence: Evidence) -> Section:
         ]
         note = "No table fills these gaps; each is narrowed to the runs that exist."
         section.blocks.append(ReportTable("failures", "Failed and skipped runs", note, columns))
-    failed = unscored[unscored["status"] == "failed"]
-    if not failed.empty:
-        section.findings.append(
-            f"{count(len(failed), 'run')} failed, of {listing(failed['name'].unique(), most=4)}."
+    if evidence.left_out:
+        section.blocks.append(f"{OUTDATED}{'; '.join(evidence.left_out)}.")
+    return section
+
+
+def notices(evidence: Evidence) -> list[str]:
+    """What a reader must know before trusting the answers."""
+    found, metric = [], evidence.metric
+    failed = evidence.runs["name"][evidence.runs["status"] == "failed"]
+    if len(failed):
+        found.append(f"{count(len(failed), 'run')} failed, of {listing(failed.unique(), most=4)}.")
+    lacking = evidence.scored[evidence.scored[metric.column].isna()]
+    if len(lacking):
+        cause = NEEDS_PREDICTIONS if metric.scorer else ""
+        found.append(
+            f"Left out for want of a score in {metric.title}: {count(len(lacking), 'run')} of "
+            f"{listing(lacking['name'].unique(), most=4)}.{cause}"
         )
     if evidence.left_out:
-        reason = "Left out, since newer runs cannot be mixed with them: "
-        section.blocks.append(f"{reason}{'; '.join(evidence.left_out)}.")
-        section.findings.append(f"{reason}{listing(evidence.left_out, most=3)}.")
+        found.append(f"{OUTDATED}{listing(evidence.left_out, most=3)}.")
+    found += [
+        f"{a} is a copy of {b}, so they count as one dataset." for a, b in evidence.copies.items()
+    ]
     if evidence.has_reference:
-        section.findings.append(_about_the_reference(evidence))
-    return section
+        found.append(_about_the_reference(evidence))
+    return found
 
 
 def _about_the_reference(evidence: Evidence) -> str:
@@ -62,9 +81,9 @@ def _about_the_reference(evidence: Evidence) -> str:
     if borrowed.all():
         return "All of these runs are the reference's."
     if not borrowed.any():
-        return "The reference adds no run on the datasets, budgets, seeds and protocols of yours."
+        return "The reference adds no run on the datasets, budgets and protocols of yours."
     text = (
-        f"The reference adds {count(borrowed.sum(), 'run')} on the datasets, budgets and seeds of "
+        f"The reference adds {count(borrowed.sum(), 'run')} on the datasets and budgets of "
         "yours. Its times come from another computer."
     )
     if names := evidence.on_other_splits:

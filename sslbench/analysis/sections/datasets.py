@@ -1,73 +1,76 @@
 """The datasets, each one's results, and whether the ranking depends on the doubtful ones."""
 
-import pandas as pd
-from scipy import stats
+from functools import partial
+from itertools import chain
+from math import nan
 
-from sslbench.analysis.comparison import Comparison, Metric, full_coverage
-from sslbench.analysis.datasets import MANY_DUPLICATES, families
-from sslbench.analysis.document import Column, DatasetPicker, Plot, ReportTable, Section
+import pandas as pd
+
+from sslbench.analysis.comparison import Comparison
+from sslbench.analysis.datasets import MANY_DUPLICATES, design_half, families
+from sslbench.analysis.document import Beside, Column, DatasetPicker, Plot, ReportTable, Section
 from sslbench.analysis.evidence import Evidence
+from sslbench.analysis.metrics import Metric
 from sslbench.analysis.plots import scores as plots
-from sslbench.analysis.sections.ranking import rank_column, score_columns
+from sslbench.analysis.sections.columns import rank_column, score_columns
+from sslbench.analysis.statistics import kendall_tau
 from sslbench.wording import budget_name, count, extent, listing
+
+OWN_SEEDS = "Each method has all of its seeds; ± is the deviation over them."
 
 
 def datasets(evidence: Evidence) -> Section:
-    results = {
-        name: Comparison(full_coverage(scores), evidence.metric)
-        for name, scores in evidence.ranked.groupby("data")
-    }
-    facts = evidence.datasets.facts(results, evidence.metric.column)
-    section = Section("datasets", "The datasets")
-    section.blocks = [_picker(evidence, results, facts), _facts_table(evidence.metric, facts)]
+    everything = Comparison(evidence.ranked, evidence.metric, paired=False)
+    facts = evidence.datasets.facts(everything.datasets, evidence.metric.column)
+    table = _facts_table(evidence.metric, facts)
+    section = Section("datasets", "The datasets", [_picker(evidence, everything, facts), table])
     if facts["rows"].count() > 1:
         note = f"Covers {count(facts['rows'].count(), 'dataset')}. Logarithmic scales."
-        panels = plots.dataset_histograms(facts)
-        section.blocks.append(Plot("datasets", "Sizes of the datasets", note, panels))
+        draw = partial(plots.dataset_histograms, facts)
+        section.blocks[-1] = Beside([Plot("datasets", "Sizes of the datasets", note, draw), table])
     if len(evidence.headline.methods) > 1:
         _add_robustness(section, evidence, facts)
     return section
 
 
-def _picker(
-    evidence: Evidence, results: dict[str, Comparison], facts: pd.DataFrame
-) -> DatasetPicker:
-    tables = {}
-    for name, comparison in results.items():
-        note = evidence.covers(comparison)
+def _picker(evidence: Evidence, everything: Comparison, facts: pd.DataFrame) -> DatasetPicker:
+    tables, metric = [], evidence.metric
+    for number, (name, scores) in enumerate(evidence.ranked.groupby("data"), 1):
+        found = Comparison(scores.dropna(axis=1, how="all"), metric, paired=False)
+        methods = [*dict.fromkeys([*evidence.roles.main(found.methods), *found.methods])]
+        note = f"{OWN_SEEDS} Controls and variants come last."
         if pd.notna(chance := facts.loc[name, "chance"]):
-            note += f" Chance scores {evidence.metric.show(chance)}."
-        if absent := [method for method in evidence.methods if method not in comparison.methods]:
-            note += f" Left out for lack of these runs: {listing(absent, most=4)}."
-        methods = comparison.methods
-        columns = [Column("method", methods), *score_columns(comparison, methods)]
-        tables[name] = ReportTable("", name, note, columns)
-
-    metric = evidence.metric
-    means = pd.concat({name: c.means.T.loc[c.methods] for name, c in results.items()}, sort=True)
-    note = (
-        "On each dataset: the methods that cover all its budgets, on the seeds that they share. "
-        f"{evidence.failures(evidence.methods)}"
-    )
-    names = means.index.get_level_values(0)
-    seeds = {name: extent(comparison.seed_counts) for name, comparison in results.items()}
-    columns = [
-        Column("dataset", names),
-        Column("method", means.index.get_level_values(1)),
-        *(
-            Column(budget_name(budget), scores * metric.scale, f".{metric.digits}f", metric.label)
-            for budget, scores in means.items()
-        ),
-        Column("seeds", names.map(seeds)),
-    ]
-    looks = plots.looks(evidence.methods, evidence.baseline)
-    title = "Learning curves by dataset"
+            note += f" Chance scores {metric.show(chance)}."
+        if name in evidence.on_other_splits:
+            note += " Your runs and the reference's are on other splits."
+        columns = [
+            Column("method", methods),
+            *score_columns(found, methods),
+            Column("seeds", (extent(found.seeds_of(method)) for method in methods)),
+        ]
+        tables.append(ReportTable(f"dataset_{number}", name, note, columns))
+    note = f"{OWN_SEEDS} {evidence.failures(evidence.methods)}"
+    joined = _joined(tables, [*map(budget_name, everything.budgets)])
     return DatasetPicker(
         tables,
-        {name: color for name, (color, _) in looks.items()},
-        ReportTable("scores_by_dataset", "Scores by dataset", note, columns),
-        Plot("learning_curves_by_dataset", title, note, plots.dataset_curves(results, looks)),
+        evidence.baseline,
+        ReportTable("scores_by_dataset", "Scores by dataset", note, joined),
     )
+
+
+def _joined(tables: list[ReportTable], budgets: list[str]) -> list[Column]:
+    """One below the other, with gaps where a dataset lacks a budget."""
+    like = tables[0].columns[1]
+    parts = [{column.header: column for column in table.columns} for table in tables]
+    columns = [Column("dataset", (table.title for table in tables for _ in table.rows))]
+    for header in ("method", *budgets, "seeds"):
+        cells = [
+            part.get(header) or Column("", [nan] * len(part["method"].values)) for part in parts
+        ]
+        values, spreads = ([*chain(*(getattr(c, a) for c in cells))] for a in ("values", "spreads"))
+        spec, group = (like.spec, like.group) if header in budgets else ("", "")
+        columns.append(Column(header, values, spec, group, spreads))
+    return columns
 
 
 def _facts_table(metric: Metric, facts: pd.DataFrame) -> ReportTable:
@@ -83,6 +86,7 @@ def _facts_table(metric: Metric, facts: pd.DataFrame) -> ReportTable:
             bold=facts["duplicates"] > MANY_DUPLICATES,
         ),
         Column("leak", facts["leak"].map({True: "yes", False: ""})),
+        Column("blend designed on it", ("yes" * (name in design_half()) for name in facts.index)),
         Column("family", family.where(family.duplicated(keep=False), "")),
     ]
     note = (
@@ -131,11 +135,11 @@ def _add_robustness(section: Section, evidence: Evidence, facts: pd.DataFrame) -
 
     (before, total), (after, remaining) = checks["all datasets"], checks["all three"]
     if 0 < remaining < total:
-        best = headline.methods[0]
+        best = before.idxmin()
         first = f"{best} stays first" if after[best] == after.min() else f"{after.idxmin()} leads"
         same = before.rank().equals(after.rank())
-        tau = stats.kendalltau(before, after).statistic
-        order = "is the same" if same else f"has a Kendall's τ of {tau:.2f} with the headline's"
+        tau = kendall_tau(before.to_numpy(), after.to_numpy())
+        order = "is the same" if same else f"has a Kendall's τ of {tau:.2f} with that on all"
         kinds = {"leaking dataset": leaking.sum(), "duplicate-heavy dataset": duplicated.sum()}
         doubtful = " and ".join(count(n, kind) for kind, n in kinds.items() if n)
         opening = f"Without {doubtful}, and with" if doubtful else "With"

@@ -1,19 +1,19 @@
-"""Each method against the baseline, and against itself without the unlabelled rows."""
+"""Each method against the baseline: leads, Bayesian tests, and wins and losses."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from sslbench.analysis.comparison import Comparison
-from sslbench.analysis.document import Column, Plot, ReportTable, Section, Tabs
+from sslbench.analysis.document import Beside, Column, Plot, ReportTable, Section, Tabs
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.plots import scores as plots
-from sslbench.analysis.sections.ranking import ADD_METHODS, is_worth_quoting
+from sslbench.analysis.sections.columns import INTERVALS, coverage_columns, lead_columns
 from sslbench.analysis.statistics import ROPE, Verdict, signed_rank_test, wins_ties_losses
-from sslbench.wording import budget_name, count, count_range, extent, first_and_last, listing
+from sslbench.wording import budget_name, count, first_and_last, listing
 
 CREDIBLE = 0.95
 
@@ -59,7 +59,7 @@ def _table(
 ) -> ReportTable:
     columns = [Column("method", (duel.method for duel in duels))]
     if len({duel.rival for duel in duels}) > 1:
-        columns.append(Column("against", (duel.rival for duel in duels)))
+        columns.append(Column("against", (_rival(duel) for duel in duels)))
     note = f"{about} Each row covers the runs that its two methods share."
     if alone := [duel.method for duel in duels if len(duel.comparison.datasets) == 1]:
         note += (
@@ -71,11 +71,10 @@ def _table(
     return ReportTable(name, title, f"{note} {evidence.failures(names)}", columns)
 
 
-def coverage_columns(comparisons: Sequence[Comparison]) -> list[Column]:
-    return [
-        Column("datasets", (extent(c.dataset_counts) for c in comparisons), group="covers"),
-        Column("seeds", (extent(c.seed_counts) for c in comparisons), group="covers"),
-    ]
+def _rival(duel: Duel) -> str:
+    """A variant of the method itself is known by its changes."""
+    is_variant = duel.rival.startswith(f"{duel.method}[")
+    return duel.rival.removeprefix(duel.method) if is_variant else duel.rival
 
 
 def bayesian_table(evidence: Evidence, name: str, title: str, duels: Sequence[Duel]) -> ReportTable:
@@ -93,22 +92,9 @@ def bayesian_table(evidence: Evidence, name: str, title: str, duels: Sequence[Du
 
 
 def lead_table(evidence: Evidence, name: str, title: str, duels: Sequence[Duel]) -> ReportTable:
-    metric = evidence.metric
-    leads = _panel([duel.by_budget(lambda lead: (lead.mean(),), ["lead"]) for duel in duels])
-    verdicts = _panel([duel.verdicts for duel in duels])
-    columns = [
-        Column(
-            budget_name(budget),
-            lead["lead"] * metric.scale,
-            f"+z.{metric.digits}f",
-            f"lead in {metric.unit}",
-            bold=verdicts[budget][["better", "worse"]].max(axis=1) >= CREDIBLE,
-        )
-        for budget, lead in leads.items()
-    ]
+    columns = lead_columns([duel.comparison for duel in duels], evidence.metric)
     about = (
-        f"Mean difference in {metric.label}; positive if the method is better. Bold where the "
-        f"Bayesian test gives a practical difference a probability of at least {CREDIBLE}."
+        f"Mean difference in {evidence.metric.label}; positive if the method is better. {INTERVALS}"
     )
     return _table(evidence, name, title, about, duels, columns)
 
@@ -119,20 +105,26 @@ def against_baseline(evidence: Evidence) -> Section:
     duels = duels_of(evidence, [(rival, baseline) for rival in evidence.rivals])
     if not duels:
         text = f"No other method shares a run with {baseline}."
-        section.blocks = [evidence.advice(text, ADD_METHODS)]
+        section.blocks = [evidence.advice(text, "experiment=quick")]
         return section
 
     outcomes = _panel([d.by_budget(wins_ties_losses, ["won", "tied", "lost"]) for d in duels])
     about = f"Datasets won, tied (within {ROPE} of {evidence.metric.title}) and lost."
     counts = [
-        Column(outcome, numbers, ".0f", f"{budget_name(budget)} labels")
+        Column(
+            outcome,
+            numbers,
+            ".0f",
+            f"{budget_name(budget)} labels",
+            sign=-1 if outcome == "lost" else 1,
+        )
         for budget, frame in outcomes.items()
         for outcome, numbers in frame.items()
     ]
     title = f"Wins and losses against {baseline}"
     wins = _table(evidence, "wins_and_losses", title, about, duels, counts)
     names = [duel.method for duel in duels]
-    figure = plots.wins_and_losses({b: f.set_axis(names) for b, f in outcomes.items()}, baseline)
+    draw = partial(plots.wins_and_losses, {b: f.set_axis(names) for b, f in outcomes.items()})
     section.blocks = [
         Tabs(
             {
@@ -140,34 +132,23 @@ def against_baseline(evidence: Evidence) -> Section:
                 "Bayesian test": [
                     bayesian_table(evidence, "bayesian", f"Bayesian test against {baseline}", duels)
                 ],
-                "Wins and losses": [wins],
+                "Wins and losses": [
+                    Beside([Plot("wins_and_losses", title, wins.note, draw), wins])
+                ],
             }
-        ),
-        Plot("wins_and_losses", title, wins.note, [figure]),
+        )
     ]
-    duels, budgets = _quotable(duels)
-    section.findings = [_summary(duels, baseline, budget) for budget in budgets]
+    if quoted := [duel for duel in duels if evidence.is_on_grid(duel.comparison)]:
+        budgets = first_and_last(evidence.headline.budgets)
+        section.findings = [_summary(quoted, baseline, budget) for budget in budgets]
     return section
-
-
-def _quotable(duels: Sequence[Duel]) -> tuple[list[Duel], list[float]]:
-    """The pairs of methods and the budgets that the findings mention."""
-    comparisons = [duel.comparison for duel in duels]
-    quoted = [duel for duel in duels if is_worth_quoting(duel.comparison, comparisons)]
-    return quoted, first_and_last([budget for duel in quoted for budget in duel.leads])
-
-
-def _setting(duels: Sequence[Duel], budget: float) -> str:
-    datasets = [duel.comparison.dataset_counts[budget] for duel in duels if budget in duel.leads]
-    where = f"on {count_range(datasets, 'dataset')}"
-    if max(datasets) == 1:
-        where = "over the seeds of a single dataset"
-    return f"At {budget_name(budget)} labels, {where}"
 
 
 def _summary(duels: Sequence[Duel], baseline: str, budget: float) -> str:
     verdicts = _panel([duel.verdicts for duel in duels])[budget]
-    opening = _setting(duels, budget)
+    datasets = len(duels[0].comparison.datasets)
+    where = f"on {datasets} datasets" if datasets > 1 else "over the seeds of a single dataset"
+    opening = f"At {budget_name(budget)} labels, {where}"
     phrases = {"better": "is beaten by", "equivalent": "is practically equal to", "worse": "beats"}
     clauses = [
         f"{phrase} {listing(names, most=4)}"
@@ -179,30 +160,3 @@ def _summary(duels: Sequence[Duel], baseline: str, budget: float) -> str:
     still_open = int((verdicts.max(axis=1) < CREDIBLE).sum())
     rest = f" The test leaves it open for {count(still_open, 'method')}." if still_open else ""
     return f"{opening}, {baseline} {'; it '.join(clauses)} (probability at least {CREDIBLE}).{rest}"
-
-
-def unlabeled_rows(evidence: Evidence) -> Section:
-    section = Section("unlabeled", "Do the unlabelled rows help?")
-    duels = duels_of(evidence, list(evidence.controls.items()))
-    if not duels:
-        text = "This needs a semi-supervised method beside its control, which uses labels alone."
-        overrides = "method=sslae,slae_matched data=abalone,car,german"
-        section.blocks = [evidence.advice(text, overrides)]
-        return section
-    only = f": {duels[0].rival}" if len({duel.rival for duel in duels}) == 1 else ""
-    section.blocks = [
-        "A method's control is the same method without the unlabelled rows.",
-        lead_table(evidence, "unlabeled_rows", f"Lead over the control{only}", duels),
-    ]
-    duels, (budget, *_) = _quotable(duels)
-    leads = {d.method: d.leads[budget].mean() for d in duels if budget in d.leads}
-    ends = dict.fromkeys([min(leads, key=leads.__getitem__), max(leads, key=leads.__getitem__)])
-    gains = " and ".join(
-        f"{evidence.metric.show(leads[name], '+')} {evidence.metric.unit} for {name}"
-        for name in ends
-    )
-    section.findings = [
-        f"{_setting(duels, budget)}, the unlabelled rows are worth "
-        f"{'between ' if len(ends) > 1 else ''}{gains}, against the same method without them."
-    ]
-    return section

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from sslbench.analysis import meta_model
-from sslbench.analysis.comparison import METRICS, Comparison, performance_areas
+from sslbench.analysis.comparison import Comparison, performance_areas
 from sslbench.analysis.document import Block, Column, ReportTable, Section, Tabs
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.meta_data import meta_data
 from sslbench.analysis.metafeatures import PAPER_SIX
+from sslbench.analysis.metrics import METRICS
 from sslbench.analysis.published import PAPER_DATASETS, TUNING_DATASETS, published
-from sslbench.analysis.sections.duels import Duel, coverage_columns
+from sslbench.analysis.sections.columns import coverage_columns
+from sslbench.analysis.sections.duels import Duel
 from sslbench.analysis.sections.studies import thesis_runs
 from sslbench.data.catalog import catalog
 from sslbench.wording import budget_name, count, count_range, listing
@@ -28,6 +29,14 @@ TABLES = {
     "9": "the tree methods",
     "10": "the tree methods against SSLAE",
 }
+CAUSES = (
+    "Known causes of Δ: the splits are not the paper's, some methods have fewer seeds, and of its "
+    "datasets two have no public copy and a few only a near one."
+)
+READINGS = (
+    "The paper gives no code and few settings for {}, so their stopping rows and batches are our "
+    "reading of their libraries' defaults."
+)
 MEASURES = {
     "auprc": ("AUPRC × 100", ".1f"),
     "rank": ("mean rank", ".2f"),
@@ -47,7 +56,9 @@ class Match(NamedTuple):
 
 def beside_the_paper(evidence: Evidence) -> Section:
     section = Section("paper", "Ours beside the papers'")
-    scores = evidence.scores("paper", METRIC.column)
+    scores = evidence.scores(
+        "paper", METRIC.column, also=["sslae", evidence.tuned.get("sslae", "")]
+    )
     study = [name for name, dataset in catalog().items() if dataset.study == "sslae"]
     scores = _on(scores, study)
     options: dict[str, list[Block]] = {}
@@ -121,8 +132,15 @@ def _matches(
 def _note(evidence: Evidence, table: str, matches: list[Match]) -> str:
     theirs = len(TUNING_DATASETS) if table in ("6", "7") else PAPER_DATASETS
     note = f"The paper's numbers rest on {theirs} datasets × 10 seeds."
-    if min(len(match.comparison.datasets) for match in matches) < MOST * theirs:
-        note += " Where ours rest on fewer, Δ mostly tells which datasets were run."
+    few = [match.label for match in matches if len(match.comparison.datasets) < MOST * theirs]
+    if len(few) == len(matches):
+        note += " Ours rest on far fewer datasets, so Δ mostly tells which were run."
+    else:
+        note += f" {CAUSES}"
+        if read := [match.label for match in matches if match.label.startswith(("vime", "tabnet"))]:
+            note += f" {READINGS.format(listing(read))}"
+        if few:
+            note += f" For {listing(few)}, on far fewer datasets, Δ also tells which were run."
     methods = dict.fromkeys(name for match in matches for name in match.comparison.scores)
     return f"{note} {evidence.failures(methods, 'paper')}"
 
@@ -185,6 +203,8 @@ def _meta_analysis(evidence: Evidence, scores: pd.DataFrame) -> list[Block]:
     blocks: list[Block] = [ReportTable("paper_datasets_won", title, note, columns)]
 
     if "slae" in areas and (data := meta_data(evidence, areas["slae"])):
+        from sslbench.analysis import meta_model  # scikit-learn is slow to import
+
         six, theirs = data.features[list(PAPER_SIX)], numbers.set_index("measure")["value"]
         columns = [Column("metafeature", six)]
         for measure, found, spec, group in (

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from sslbench.analysis.comparison import METRICS, RUN, Comparison, common_ground, full_coverage
+from sslbench.analysis.comparison import RUN, Comparison, common_ground
 from sslbench.analysis.document import Block, Column, ReportTable, Section
 from sslbench.analysis.evidence import Evidence
+from sslbench.analysis.metrics import METRICS
 from sslbench.analysis.runs import settings
+from sslbench.analysis.sections.columns import is_best, rank_column, score_columns
 from sslbench.analysis.sections.duels import bayesian_table, duels_of, lead_table
-from sslbench.analysis.sections.ranking import is_best, rank_column, score_columns
 from sslbench.wording import budget_name, count_range, listing
 
 THESIS_METHOD = "learned_augment"
@@ -26,9 +27,8 @@ def _lambda_study(evidence: Evidence) -> list[Block]:
     if len(names) < 2:
         text = "The λ study needs SSLAE with more than one reconstruction weight."
         return [evidence.advice(text, "experiment=lambda")]
-    comparison = Comparison(
-        common_ground(evidence.scores()[names].dropna(how="all")), evidence.metric
-    )
+    shared = common_ground(evidence.scores()[names].dropna(how="all"))
+    comparison = Comparison(shared, evidence.metric).complete()
     names = [name for name in names if name in comparison.methods]
     columns = [
         Column("λ", map(evidence.lambdas.get, names), "g"),
@@ -46,7 +46,7 @@ def _tuning_study(evidence: Evidence) -> list[Block]:
         text = "The tuning study needs a method both tuned and with its default settings."
         return [evidence.advice(text, "experiment=tuning")]
     paired = pd.DataFrame({duel.rival: duel.comparison.scores[duel.method] for duel in duels})
-    after = Comparison(full_coverage(paired), evidence.metric)
+    after = Comparison(common_ground(paired), evidence.metric).complete()
     before = Comparison(scores.reindex_like(after.scores), evidence.metric)
     names = before.methods
     sides = {"tuned": after, "default": before}
@@ -66,7 +66,7 @@ def _tuning_study(evidence: Evidence) -> list[Block]:
         ),
         lead_table(evidence, "tuning_gain", "What tuning adds", duels),
     ]
-    champion = tuned.get(evidence.baseline, tuned[after.methods[0]])
+    champion = tuned.get(evidence.own or "") or tuned.get("sslae") or tuned[after.methods[0]]
     if duels := duels_of(
         evidence, [(name, champion) for name in tuned.values() if name != champion]
     ):
