@@ -1,9 +1,10 @@
 # @package _global_
-# A first look: bundled tables and the cheapest methods, with no network.
+# A first look, with no network: two semi-supervised methods, their controls, and two tree models.
 hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      method: sslae,slae,slae_matched,random_forest,xgboost,lightgbm
+      method: blend,blend_supervised,sslae,slae_matched,slae,random_forest,xgboost
       data: abalone,car,contraceptive,german,wine_quality_white,digits
-      seed: range(3)
+      budget: 50,200
+      seed: range(2)
