@@ -1,91 +1,78 @@
-"""Time the report on invented scores for the study's real tables.
+"""Time the report, and what keeping the predictions adds to SSLAE's grid.
 
-    python -m scripts.benchmarks.report FOLDER
+    python -m scripts.benchmarks.report [--beside CHECKOUT]
 
-The first pass measures the metafeatures, unless FOLDER holds them already. The scores mean
-nothing, so FOLDER must not be a results folder that you want to keep.
+CHECKOUT is another version of sslbench, whose report on the reference is timed too.
 """
 
 import argparse
-import json
+import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
-from datetime import UTC, datetime
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
+from sslbench.analysis.datasets import design_half
+from sslbench.paths import REFERENCE_DIR
+from sslbench.study.predictions import PredictionFiles
+from sslbench.study.store import Store
 
-from sslbench.analysis.datasets import Datasets
-from sslbench.analysis.published import methods_of
-from sslbench.data.catalog import catalog
-from sslbench.data.sources import load_dataset
-from sslbench.study.store import METRICS, Store
-
-BUDGETS = (50, 100, 200, 350, 500)
-INVENTED = "invented"
+HERE = Path(__file__).parents[2]
+BUNDLED = "abalone,car,contraceptive,german,wine_quality_white,digits"
 
 
-def invented_runs(checksums: pd.Series) -> pd.DataFrame:
-    """The paper's 16 methods on every table with 10 seeds, and 14 more on 20 tables with 2."""
-    random = np.random.default_rng(0)
-    difficulty = pd.Series(random.uniform(0.45, 0.85, len(checksums)), checksums.index)
-    grids = dict.fromkeys(sorted(methods_of("1") | methods_of("9")), (checksums.index, 10))
-    grids |= {f"newcomer_{number}": (checksums.index[:20], 2) for number in range(14)}
-    parts = []
-    for method, (names, seeds) in grids.items():
-        levels = {"data": names, "budget": BUDGETS, "seed": range(seeds)}
-        runs = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
-        knack = pd.Series(random.normal(random.normal(0, 0.03), 0.03, len(names)), names)
-        growth = random.uniform(0.03, 0.06) * np.log(runs["budget"] / 100)
-        score = runs["data"].map(difficulty + knack) + growth + random.normal(0, 0.02, len(runs))
-        seconds = random.lognormal(0, 2) * random.lognormal(0, 0.3, len(runs))
-        scores = dict.fromkeys(METRICS, score.clip(0, 1))
-        parts.append(runs.assign(method=method, fit_seconds=seconds, **scores))
-    return pd.concat(parts).assign(
-        variant="",
-        protocol="paper",
-        status="ok",
-        params=json.dumps({"method": {}}),
-        revision=INVENTED,
-        data_checksum=lambda runs: runs["data"].map(checksums),
-        created=datetime.now(UTC),
-    )
+def cpu_seconds(*arguments: str | Path, checkout: Path = HERE) -> float:
+    """Of one command on one thread, with its start-up."""
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    command = [sys.executable, "-m", "sslbench", *map(str, arguments)]
+    environment = os.environ | threads | {"PYTHONPATH": str(checkout)}
+    subprocess.run(command, cwd=checkout, env=environment, check=True, stdout=subprocess.DEVNULL)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def usage(whose: int) -> tuple[float, float]:
-    """CPU seconds so far, and peak memory in MB (on Linux)."""
-    used = resource.getrusage(whose)
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1e3
+def time_reports(scratch: Path, beside: Path | None) -> None:
+    for checkout in filter(None, [HERE, beside]):
+        seconds = cpu_seconds("report", scratch / "empty", "--with-reference", checkout=checkout)
+        print(f"The whole reference, by {checkout}: {seconds:.1f} s")
+    # The reference's runs of one method stand in for a user's.
+    runs = Store(REFERENCE_DIR).read().query("method == 'mlp' and protocol == 'paper' and seed < 3")
+    for datasets in (BUNDLED.split(","), design_half()):
+        own = runs[runs["data"].isin(datasets)].assign(method="mine")
+        folder = scratch / str(len(datasets))
+        Store(folder).add(own.to_dict("records"))  # type: ignore[arg-type]
+        seconds = cpu_seconds("report", folder, "--with-reference", "--methods=mine,blend,catboost")
+        print(f"One's own method on {own['data'].nunique()} datasets, --methods: {seconds:.1f} s")
+
+
+def time_predictions(scratch: Path) -> None:
+    """Two sweeps differ by more than this takes, so the same writing is timed on its own."""
+    store, copy = Store(scratch / "grid"), PredictionFiles(scratch / "copy")
+    grid = "method=sslae", f"data={BUNDLED}", "seed=range(10)", "hydra.launcher.n_jobs=1"
+    sweep = cpu_seconds("-m", *grid, f"results_dir={store.folder}")
+    runs = store.read()
+    rows = [runs.loc[i].to_dict() | {"predictions": p} for i, p in store.predictions.read(runs)]
+    start = time.process_time()
+    for row in rows:  # a file for each run is the worst case
+        copy.add([row])
+    copy.prune(rows)
+    seconds = time.process_time() - start
+    size = sum(path.stat().st_size for path in store.predictions.folder.rglob("*.parquet"))
+    numbers = sum(row["predictions"].probabilities.size for row in rows)
+    print(f"{len(rows)} runs of SSLAE: {sweep:.1f} s, {seconds / sweep:.1%} of it for predictions")
+    print(f"These take {size / 1e6:.1f} MB, or {size / numbers:.1f} bytes for each probability")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    store = Store(folder)
-    if (store.read()["revision"] != INVENTED).any():
-        parser.error(f"{folder} holds real runs")
-    names = [n for n, d in catalog().items() if d.study == "sslae" and d.copy != "missing"]
-    checksums = pd.Series({name: load_dataset(name).checksum for name in names})
-
-    start, (before, _) = time.perf_counter(), usage(resource.RUSAGE_SELF)
-    Datasets(folder, checksums).metafeatures(names)
-    wall, (cpu, memory) = time.perf_counter() - start, usage(resource.RUSAGE_SELF)
-    print(f"{len(names)} tables measured: {wall:.0f} s, CPU {cpu - before:.0f} s, {memory:.0f} MB")
-
-    runs = invented_runs(checksums)
-    store.add(runs.to_dict("records"))
-    store.merge()
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "sslbench", "report", str(folder)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    wall, (cpu, memory) = time.perf_counter() - start, usage(resource.RUSAGE_CHILDREN)
-    size = (folder / "report/index.html").stat().st_size / 1e6
-    print(f"Report on {len(runs):,} runs: {wall:.0f} s, CPU {cpu:.0f} s, {memory:.0f} MB")
-    print(f"The page has {size:.1f} MB")
+    parser.add_argument("--beside", metavar="CHECKOUT", type=Path)
+    beside = parser.parse_args().beside
+    with tempfile.TemporaryDirectory() as scratch:
+        time_reports(Path(scratch), beside and beside.resolve())
+        time_predictions(Path(scratch))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 # What each built-in method is, as the report says it. docs/methods.md has the details.
 autoencoder: a network whose first layers learn to rebuild all rows, and then to classify
-blend: ten cheap classifiers, weighted by how they do on labels that they did not see
+blend: a set of cheap classifiers, weighted by how they do on labels that they did not see
 blend_supervised: blend without the unlabelled rows
 catboost: boosted trees, with CatBoost's defaults
 catboost_self_training: CatBoost, refitted on its own confident predictions

@@ -99,12 +99,12 @@ def _unlabeled_rows(evidence: Evidence) -> Answer:
     if len(budgets := pairs[name].budgets) > 1:
         fewest = pairs[name].lead(name, controls[name], budgets[0])
         reason += f", and at {budget_name(budgets[0])} labels {metric.spoken(fewest)}"
-    if others:
-        signs = [lead.sign for _, lead in others]
-        reason += (
-            f". Of {count(len(others), 'other method')}, they clearly help "
-            f"{signs.count(1) or 'none'} and hurt {signs.count(-1) or 'none'}"
-        )
+    signs, rest = [lead.sign for _, lead in others], count(len(others), "other method")
+    if any(signs):
+        helped, hurt = (signs.count(sign) or "none" for sign in (1, -1))
+        reason += f". Of {rest}, they clearly help {helped} and hurt {hurt}"
+    elif others:
+        reason += f". For {rest} they make no clear difference"
     if evidence.own in evidence.headline.names and evidence.own not in gains:
         reason += f". {evidence.own} has no control here; --config-dir finds one that has run"
     return answer(f"{verdict}, for {name}", f"{reason}.")
