@@ -75,7 +75,7 @@ def to_latex(table: ReportTable) -> str:
             ]
         else:
             lines += [
-                *(r"\begin{table}", rf"\sloppy\centering{setup}", caption),
+                *(r"\begin{table}", rf"\sloppy\centering{setup}", caption + r"\smallskip"),
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{alignment}}}",
                 *(*head, *body, r"\bottomrule", r"\end{tabular}}", r"\end{table}"),
