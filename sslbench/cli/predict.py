@@ -79,6 +79,12 @@ def _parser() -> argparse.ArgumentParser:
         ("--numeric", "columns of numbers that were taken for categories or identifiers"),
     ):
         add(name, metavar="COLUMN", nargs="+", action="extend", help=meaning)
+    add(
+        "--text-model",
+        metavar="NAME",
+        help="encode text with this sentence-embedding model, from the Hugging Face hub or a "
+        "folder; needs sslbench[text] (default: n-grams)",
+    )
     add("--encoding", metavar="NAME", help="such as cp1252 or utf-16 (default: utf-8)")
     add("--sheet", metavar="NAME", help="of a workbook (default: the one with the target)")
     add("--decimal", choices=DECIMAL_MARKS, help="if the file does not show how to read 1.234")

@@ -7,9 +7,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from sslbench.data.encoding import Encoder
 from sslbench.data.protocol import Protocol
 from sslbench.data.table import UNLABELED, Table
+from sslbench.data.user_encoding import encoder_of
 from sslbench.errors import Skip
 
 REGION = 1 / 3  # of the pool, from which biased labels come
@@ -39,7 +39,7 @@ def drawn(table: Table, pool: np.ndarray, protocol: Protocol, seed: int) -> np.n
             turn[own] = rng.permutation(np.count_nonzero(own))
     if protocol.labels == "biased":
         frame = table.features.take(pool)
-        features = Encoder(frame, "one_hot").transform(frame)
+        features = encoder_of(frame, table.contents, "one_hot").transform(frame)
         distances = np.square(features - features[rng.integers(len(pool))], dtype=float).sum(1)
         turn[np.lexsort([rng.random(len(pool)), distances])] = np.arange(len(pool))
         turn = np.maximum(turn, round(REGION * len(pool)))

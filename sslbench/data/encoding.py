@@ -17,12 +17,19 @@ class Layout:
     n_numeric: int
     levels: tuple[int, ...] = ()  # values kept of each nominal column
     one_hot: bool = True  # else a nominal column is one code, and code `levels[i]` means "other"
+    text: tuple[int, ...] = ()  # the numeric columns open with a block this wide for each text
 
     @property
     def sources(self) -> np.ndarray:
         """For each encoded column, the number of the feature that it comes from."""
         widths = self.levels if self.one_hot else (1,) * len(self.levels)
         return np.repeat(np.arange(self.n_numeric + len(widths)), (1,) * self.n_numeric + widths)
+
+    @property
+    def blocks(self) -> np.ndarray:
+        """As `sources`, but all components of a text have one number."""
+        texts = np.repeat(np.arange(len(self.text)), self.text)
+        return np.r_[texts, self.sources[len(texts) :] - len(texts) + len(self.text)]
 
 
 class Encoder:
@@ -89,8 +96,13 @@ class Encoder:
         return encoded
 
     def _numbers(self, rows: pd.DataFrame) -> np.ndarray:
-        numbers = rows.iloc[:, self.numeric].to_numpy(np.float64, na_value=np.nan)
-        return np.where(np.isfinite(numbers), numbers.clip(-1e150, 1e150), np.nan)  # to be squared
+        return finite_numbers(rows.iloc[:, self.numeric])
+
+
+def finite_numbers(cells: pd.DataFrame | pd.Series) -> np.ndarray:
+    """NaN for what is missing or infinite."""
+    numbers = cells.to_numpy(np.float64, na_value=np.nan)
+    return np.where(np.isfinite(numbers), numbers.clip(-1e150, 1e150), np.nan)  # to be squared
 
 
 def _positions(names: pd.Index, among: pd.Index) -> np.ndarray:

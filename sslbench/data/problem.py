@@ -10,6 +10,7 @@ import pandas as pd
 from sslbench.data.encoding import ENCODINGS, Encoder, Layout
 from sslbench.data.splits import Split
 from sslbench.data.table import UNLABELED, Table
+from sslbench.data.user_encoding import encoder_of
 from sslbench.errors import UserError
 
 # The encoder, the encoded rows, each table row's position among them, and their groups.
@@ -94,7 +95,7 @@ def pose(
 def _encode(
     table: Table, training: np.ndarray, outside: np.ndarray, seed: int, encoding: str, scaling: str
 ) -> Encoded:
-    encoder = Encoder(table.features.take(training), encoding, scaling)
+    encoder = encoder_of(table.features.take(training), table.contents, encoding, scaling)
     if not len(encoder.layout.sources):
         raise UserError(f"{table.name} has no feature columns besides identifiers and empty ones.")
     # Many tables are sorted by class, so their row order would give hidden labels away.

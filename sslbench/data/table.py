@@ -9,6 +9,16 @@ import numpy as np
 import pandas as pd
 
 UNLABELED = -1
+CONTENTS_REVISION = 1  # raise it when users' tables are encoded otherwise, to renew their runs
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What the columns of a user's table hold, beyond numbers and categories."""
+
+    dates: tuple[str, ...] = ()  # numeric columns that count days
+    text: tuple[str, ...] = ()  # `category` columns of free text or long names
+    text_model: str | None = None  # a sentence-embedding model; None: character n-grams
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +30,7 @@ class Table:
     standard_test_start: int | None = None  # first row of the source's own test set
     notes: tuple[str, ...] = ()  # how a user's file was read
     groups: np.ndarray | None = None  # rows of one number are held out together
+    contents: Contents | None = None  # None for a dataset, which keeps the paper's preprocessing
 
     @classmethod
     def from_frame(
@@ -51,6 +62,12 @@ class Table:
         digest.update(str(len(self.classes)).encode())
         if self.groups is not None:
             digest.update(b"groups" + self.groups.astype("<i8").tobytes())
+        if self.contents is not None:
+            digest.update(f"contents {CONTENTS_REVISION}".encode())
+            for name in self.features.columns.intersection(self.contents.text):
+                texts = [self.contents.text_model, *self.features[name].cat.categories]
+                digest.update(ascii(texts).encode())
+            digest.update(self.features.columns.isin(self.contents.dates).tobytes())
         for _, column in self.features.items():
             if isinstance(column.dtype, pd.CategoricalDtype):
                 digest.update(b"nominal" + column.cat.codes.to_numpy("<i8").tobytes())

@@ -21,9 +21,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sslbench.data.files.classes import is_unlabeled
+from sslbench.data.files.columns import contents_of
 from sslbench.data.files.limits import check_size
 from sslbench.data.files.options import MISSING_LABELS
 from sslbench.data.files.text import listed
+from sslbench.data.groups import find_groups
 from sslbench.data.table import UNLABELED, Table
 from sslbench.errors import UserError, suggestion
 from sslbench.labeling.frames import FrameReader
@@ -42,6 +44,7 @@ _SSLAE = yaml.safe_load((CONF_DIR / "method/sslae.yaml").read_bytes())
 
 class _MethodClassifier(ClassifierMixin, BaseEstimator, ABC):
     unlabeled: Marks
+    text_model: str | None
     random_state: Seed
 
     @abstractmethod
@@ -96,7 +99,15 @@ class _MethodClassifier(ClassifierMixin, BaseEstimator, ABC):
         labels = np.full(len(frame), UNLABELED)
         labels[known] = codes
         reader = FrameReader(frame)
-        return Table("X", reader.read(frame), labels, tuple(map(str, classes))), reader, classes
+        features, contents = (
+            reader.read(frame),
+            contents_of(reader.columns.values(), self.text_model),
+        )
+        groups = find_groups(features, {}).numbers
+        table = Table(
+            "X", features, labels, tuple(map(str, classes)), groups=groups, contents=contents
+        )
+        return table, reader, classes
 
     def _fitted(self, table: Table, seed: int) -> Labeler:
         return fit_labelers(table, self._method(), [np.arange(0)], seed)[0]
@@ -140,6 +151,8 @@ class SemiSupervisedClassifier(_MethodClassifier):
     config_dir : a folder with your own `method/<name>.yaml`.
     unlabeled : what marks an unlabelled row besides None, NaN and "". By default -1, and text
         such as "NA". With `[]`, nothing else does.
+    text_model : a sentence-embedding model for columns of text, by its name on the Hugging Face
+        hub or its folder. None encodes text by its n-grams.
     random_state : decides the validation rows and all of the method's randomness.
 
     Attributes
@@ -150,17 +163,19 @@ class SemiSupervisedClassifier(_MethodClassifier):
 
     def __init__(
         self,
-        method: str = "sslae",
+        method: str = "blend",
         *,
         settings: Mapping[str, Any] | None = None,
         config_dir: str | Path | None = None,
         unlabeled: Marks = None,
+        text_model: str | None = None,
         random_state: Seed = 0,
     ) -> None:
         self.method = method
         self.settings = settings
         self.config_dir = config_dir
         self.unlabeled = unlabeled
+        self.text_model = text_model
         self.random_state = random_state
 
     def _method(self) -> MethodSpec:
@@ -179,7 +194,7 @@ class SSLAEClassifier(_MethodClassifier):
     latent_size : None takes the TwoNN estimate of the labelled rows' intrinsic dimension.
     dropout, learning_rate, weight_decay, batch_size, epochs : of the network and of Adam.
     patience : epochs without progress on the validation rows, a fifth of the labelled ones.
-    unlabeled : as in `SemiSupervisedClassifier`.
+    unlabeled, text_model : as in `SemiSupervisedClassifier`.
     random_state : decides the validation rows, the initial weights and the batches.
 
     Attributes
@@ -199,6 +214,7 @@ class SSLAEClassifier(_MethodClassifier):
         epochs: int = _SSLAE["epochs"],
         patience: int = _SSLAE["patience"],
         unlabeled: Marks = None,
+        text_model: str | None = None,
         random_state: Seed = 0,
     ) -> None:
         self.reconstruction_weight = reconstruction_weight
@@ -210,11 +226,12 @@ class SSLAEClassifier(_MethodClassifier):
         self.epochs = epochs
         self.patience = patience
         self.unlabeled = unlabeled
+        self.text_model = text_model
         self.random_state = random_state
 
     def _method(self) -> MethodSpec:
         settings = self.get_params()
-        del settings["random_state"], settings["unlabeled"]
+        del settings["random_state"], settings["unlabeled"], settings["text_model"]
         return _with_settings(_built_in_configs(), "sslae", settings)
 
 

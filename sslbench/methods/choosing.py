@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from sslbench.data.encoding import Encoder
 from sslbench.data.table import UNLABELED, Table
+from sslbench.data.user_encoding import encoder_of
 
 REVISION = 1  # raise it when the choice changes, so that stored runs are computed again
 CANDIDATES = 10_000  # the model is asked about a sample of this many rows
@@ -29,8 +29,9 @@ def choose(table: Table, predict_proba: PredictProba | None, n: int, seed: int) 
     labeled = rng.permutation(np.flatnonzero(is_labeled))[:COMPARED]
     rows = np.r_[labeled, rng.permutation(np.flatnonzero(~is_labeled))[:CANDIDATES]]
     frame = table.features.take(rows)
+    encoder = encoder_of(frame, table.contents, "one_hot")
     # Long tails are drawn in, or else the wildest rows would be the farthest from all labels.
-    points = 2 * np.tanh(Encoder(frame, "one_hot").transform(frame).astype(np.float64) / 2)
+    points = 2 * np.tanh(encoder.transform(frame).astype(np.float64) / 2)
     points /= np.sqrt(2 * points.var(0).sum()) or 1
     known, points = np.split(points, [len(labeled)])
     root = np.linalg.cholesky(_kernel(known, known) + NOISE * np.eye(len(known)))

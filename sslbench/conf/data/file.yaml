@@ -9,6 +9,7 @@ group: null  # rows that share this column's value, such as a customer's, are he
 drop: []  # columns not to learn from
 categorical: []  # columns whose numbers are categories
 numeric: []  # columns of numbers that were taken for categories or identifiers
+text_model: null  # a sentence-embedding model, by its name or folder; null: n-grams
 
 encoding: utf-8
 sheet: null  # of a workbook; null: the one that has the target column

@@ -1,5 +1,7 @@
 """Turns a column's cells into numbers or categories, and those of new rows in the same way."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +14,7 @@ from sslbench.data.files.kinds import Kind, is_text, sample_of
 from sslbench.data.files.locales import Locale
 from sslbench.data.files.numbers import parse_numbers, split_typed, unit_of, without_unit
 from sslbench.data.files.text import MISSING_WORDS, as_text, fold, is_among, shown
+from sslbench.data.table import Contents
 from sslbench.wording import count
 
 SYNONYMS = {"false": "0", "true": "1", "0": "false", "1": "true"}
@@ -29,6 +32,8 @@ class Column:
         self.largest: float | None = None
 
     def fit(self, cells: pd.Series, locale: Locale) -> pd.Series:
+        if self.kind is Kind.TEXT:
+            return self.transform(cells, locale)
         if self.kind is Kind.CATEGORY:
             spellings = Spellings(cells)
             self.case_sensitive, merged = spellings.case_variants()
@@ -45,6 +50,8 @@ class Column:
 
     def transform(self, cells: pd.Series, locale: Locale) -> pd.Series:
         self.notes = []
+        if self.kind is Kind.TEXT:
+            return pd.Series(Spellings(cells).categories(), copy=False)
         if self.kind is Kind.CATEGORY:
             values = pd.Series(Spellings(cells).categories(self.case_sensitive))
             return values.map(lambda name: self.synonyms.get(name, name)).astype("category")
@@ -91,6 +98,14 @@ def _largest(numbers: np.ndarray) -> float:
 def _lacks_percent_sign(largest_bare: float, largest_fraction: float) -> bool:
     """Beside 26%, a bare 0.3 is a spreadsheet's fraction, while a bare 30 means 30%."""
     return largest_bare > max(1.5, 3 * largest_fraction)
+
+
+def contents_of(columns: Collection[Column], text_model: str | None) -> Contents:
+    dates, text = (
+        tuple(column.name for column in columns if column.kind is kind)
+        for kind in (Kind.DATE, Kind.TEXT)
+    )
+    return Contents(dates, text, text_model)
 
 
 def with_blank_level(values: pd.Series) -> pd.Series:

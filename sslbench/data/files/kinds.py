@@ -1,4 +1,4 @@
-"""Whether a column holds numbers, dates or categories, and whether it is worth learning from."""
+"""Whether a column holds numbers, dates, categories or text, and whether it is of any use."""
 
 import re
 from enum import StrEnum
@@ -24,11 +24,17 @@ SERIAL_NAME = re.compile(r"((^|[\W_])(no|nr|num|key|ref|row)|number|index|code|#
 # An unnamed first column, and what pandas and R call an index once it has been saved.
 INDEX_NAME = re.compile(r"column 1|Unnamed: 0(\.\d+)*|__index_level_\d+__|\.\.\.1|row[._]?names")
 
+# Some scripts have no spaces, and about two characters to a word.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+WORD = rf"[{UNSPACED}]{{2}}|\pL[^\s{UNSPACED}]+"
+SENTENCE_WORDS = 4
+
 
 class Kind(StrEnum):
     NUMBER = "numbers"
     DATE = "dates"
     CATEGORY = "categories"
+    TEXT = "text"
 
 
 def is_text(cells: pd.Series) -> bool:
@@ -38,10 +44,10 @@ def is_text(cells: pd.Series) -> bool:
 def kind_of(name: str, cells: pd.Series) -> Kind:
     if cells.dtype.kind in "mM":
         return Kind.DATE
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        return Kind.CATEGORY
     text = as_text(cells)
     sample = sample_of(text)
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return _text_or_category(name, sample)
     # A check box: one value, or blank. As a number it would be constant once it is imputed.
     if len(sample.unique()) < 2 and len(sample_of(text.unique())) < 2:
         return Kind.CATEGORY
@@ -54,11 +60,30 @@ def kind_of(name: str, cells: pd.Series) -> Kind:
         is_key = ID_NAME.search(name) and matches(sample, r"\d+(\.0)?").mean() >= MOSTLY
         return Kind.CATEGORY if is_postcode or is_key else Kind.NUMBER
     is_date = ~np.isnan(parse_dates(sample, "day-first"))
-    return Kind.DATE if is_date.mean() >= MOSTLY else Kind.CATEGORY
+    return Kind.DATE if is_date.mean() >= MOSTLY else _text_or_category(name, sample)
+
+
+def _text_or_category(name: str, sample: pa.Array) -> Kind:
+    """Text has several words to a cell, and too many different cells to be categories."""
+    if not len(sample):
+        return Kind.CATEGORY
+    words = pc.count_substring_regex(sample, WORD).to_numpy().mean()
+    # Short cells that differ only in their digits are serial numbers.
+    distinct = len(pc.replace_substring_regex(fold(sample), r"\d+", "").unique())
+    if words >= SENTENCE_WORDS and distinct > 1:
+        distinct = len(fold(sample).unique())
+    if distinct <= max(10, min(MAX_LEVELS, len(sample) / 2)):
+        return Kind.CATEGORY
+    # Two words that never repeat are a person's name; two that do may be a job title.
+    fewest = 2.5 if distinct > MOSTLY * len(sample) else 1.5
+    is_key = ID_NAME.search(name) and words < SENTENCE_WORDS
+    return Kind.TEXT if words >= fewest and not is_key else Kind.CATEGORY
 
 
 def why_useless(name: str, values: pd.Series, kind: Kind) -> str | None:
     """The reason to leave out a column that has been read, if there is one."""
+    if kind is Kind.TEXT:
+        return None
     filled = values.dropna() if kind is Kind.CATEGORY else values[np.isfinite(values)]
     if filled.empty:
         return "empty"
@@ -69,9 +94,6 @@ def why_useless(name: str, values: pd.Series, kind: Kind) -> str | None:
         distinct = len(values.cat.categories)
         if distinct == 1 and len(filled) == len(values):
             return "constant"
-        words = pc.count_substring(as_text(filled.iloc[:SAMPLE_CELLS]), " ").to_numpy() + 1
-        if words.mean() >= 4 and distinct > min(100, len(filled) / 2):
-            return "free text"
         return IDENTIFIER if distinct > 1 and _identifies(name, filled) else None
     if (span := filled.max() - filled.min()) == 0:
         return "constant"

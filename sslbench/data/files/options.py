@@ -27,6 +27,7 @@ class Options:
     unlabeled: tuple[str, ...] | None = None  # None stands for MISSING_LABELS
     header: bool = True
     group: str | None = None
+    text_model: str | None = None
 
     def __post_init__(self) -> None:
         for name, allowed in (("decimal", DECIMAL_MARKS), ("dates", DATE_ORDERS)):

@@ -12,7 +12,7 @@ import pandas as pd
 
 from sslbench.data.encoding import MAX_LEVELS
 from sslbench.data.files.classes import read_classes
-from sslbench.data.files.columns import Column, unreadable, with_blank_level
+from sslbench.data.files.columns import Column, contents_of, unreadable, with_blank_level
 from sslbench.data.files.formats import read_sheet
 from sslbench.data.files.kinds import IDENTIFIER, Kind, kind_of, why_useless
 from sslbench.data.files.locales import Locale
@@ -35,7 +35,7 @@ def file_table_name(settings: Mapping[str, Any]) -> str:
     options = replace(options, target=folded([options.target])[0])
     values = astuple(options)
     # At their defaults, the later options are no part of the name.
-    for later in (("group",), ("unlabeled", "header")):
+    for later in (("text_model",), ("group",), ("unlabeled", "header")):
         if any(getattr(options, name) != getattr(Options, name) for name in later):
             break
         values = values[: -len(later)]
@@ -99,7 +99,10 @@ class UserTable:
         kept = self.kept(features)
         given = None if group is None else _keys(cells[group])
         self.groups = find_groups(kept, self._identifiers(cells, features), given)
-        self.table = Table(sheet.path.name, kept, labels, classes, groups=self.groups.numbers)
+        contents = contents_of(self.columns.values(), options.text_model)
+        self.table = Table(
+            sheet.path.name, kept, labels, classes, groups=self.groups.numbers, contents=contents
+        )
         for name, column in self.columns.items():
             self.notes += column.notes + column.lost_note(unreadable(cells[name], features[name]))
 
@@ -131,8 +134,11 @@ class UserTable:
             for title, names in groups.items()
         ]
         for name, values in self.table.features.select_dtypes("category").items():
-            if (n := len(values.cat.categories)) > MAX_LEVELS:
+            n = len(values.cat.categories)
+            if n > MAX_LEVELS and self.columns[name].kind is Kind.CATEGORY:
                 lines.append(f"{shown(name)} has {n:,} values; the {MAX_LEVELS} commonest count.")
+        if self.options.text_model and Kind.TEXT.capitalize() not in groups:
+            lines.append("No column holds text, so the text model is not used.")
         if (numbers := self.groups.numbers) is not None:
             ways = ["are equal"] * self.groups.by_repeats
             ways += [f"share {shown(name)}" for name in self.groups.by_columns]

@@ -17,24 +17,33 @@ PRIOR_PRECISION = 0.2  # of the logarithms of the variances
 
 
 class Terms:
-    """A number's value, rank and waves; a category's indicators; and some principal components."""
+    """A number's value, rank and waves, and some principal components of all but the texts.
+
+    Indicators and a text's components are doubled, to count about as much as a number's terms.
+    """
 
     def __init__(self, rows: np.ndarray, layout: Layout, scaled: Scaled, ranked: Ranked) -> None:
-        self.scaled, self.ranked, self.n_numeric = scaled, ranked, layout.n_numeric
-        ranks, sources = ranked(rows), layout.sources
-        numeric = np.arange(self.n_numeric)
-        self.curved = numeric[: 0 if len(numeric) > MOST_CURVES else None]
+        self.scaled, self.ranked, self.n_text = scaled, ranked, sum(layout.text)
+        self.numbers = np.arange(self.n_text, layout.n_numeric)
+        self.curved = self.numbers[: 0 if len(self.numbers) > MOST_CURVES else None]
+        ranks, blocks = self._ranks(rows), layout.blocks
         self.axes = principal_axes(ranks, N_COMPONENTS)
         self.axes = self.axes.then(np.diag(np.sqrt(2 / (self.axes(ranks).var(0) + TINY))))
-        components = sources.max() + 1 + np.arange(self.axes.matrix.shape[1])
-        self.sources = np.r_[sources, numeric, np.tile(self.curved, len(WAVES)), components]
+        components = blocks.max() + 1 + np.arange(self.axes.matrix.shape[1])
+        waves = np.tile(blocks[self.curved], len(WAVES))
+        self.sources = np.r_[blocks, blocks[self.numbers], waves, components]
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        ranks, numeric = self.ranked(rows), slice(self.n_numeric)
+        ranks, values = self._ranks(rows), 2.0 * rows.astype(float)
+        values[:, self.numbers] = self.scaled(rows)[:, self.numbers]
         angles = np.pi * (ranks[:, self.curved] / np.sqrt(12) + 0.5)
         waves = [size * np.cos(pace * angles) for pace, size in enumerate(WAVES, 2)]
-        values = [self.scaled(rows)[:, numeric], 2 * rows[:, self.n_numeric :]]
-        return np.hstack([*values, ranks[:, numeric], *waves, self.axes(ranks)])
+        return np.hstack([values, ranks[:, self.numbers], *waves, self.axes(ranks)])
+
+    def _ranks(self, rows: np.ndarray) -> np.ndarray:
+        ranks = self.ranked(rows)
+        ranks[:, : self.n_text] = 0
+        return ranks
 
 
 class Ridge:

@@ -41,15 +41,16 @@ def ranks(rows: Rows) -> Fitted:
     view = rows.ranked
 
     def fit(fold: Fold) -> Fitted:
-        return _weighted_kernel(fold, view, *relevances(*fold.sample(view), rows.layout.sources))
+        return _weighted_kernel(fold, view, *relevances(*fold.sample(view), rows.layout.blocks))
 
     return _joined(view, map(fit, rows.folds))
 
 
 def whitened(rows: Rows) -> Fitted:
     """A kernel in which a small difference between correlated columns counts like a large one."""
-    covariance = np.diag(rows.rotated.everything.var(0))
-    view = rows.rotated.through(Projection(0, matrix_power(covariance, -0.5, floor=0.01)))
+    view = rows.scaled.through(rows.without_text).rotated() if rows.layout.text else rows.rotated
+    covariance = np.diag(view.everything.var(0))
+    view = view.through(Projection(0, matrix_power(covariance, -0.5, floor=0.01)))
     settings = likeliest(view.labeled[:TUNING_ROWS], rows.targets[:TUNING_ROWS], (0.1, 0.6, 4))
     model = KernelRidge(view.labeled, rows.targets, *settings, rows.groups)
     return Chain(view.transform, model), model.left_out[rows.held]
@@ -96,8 +97,9 @@ def discriminant(rows: Rows) -> Fitted:
 
 def forest(rows: Rows) -> Fitted:
     """A random forest, for thresholds, and for more labels than a kernel can hold."""
-    model = Forest(rows.all_labeled, rows.all_labels, rows.all_groups, rows.seed)
-    return model, model.out_of_bag[rows.held]
+    step = rows.without_text
+    model = Forest(step(rows.all_labeled), rows.all_labels, rows.all_groups, rows.seed)
+    return Chain(step, model), model.out_of_bag[rows.held]
 
 
 def additive(rows: Rows) -> Fitted:

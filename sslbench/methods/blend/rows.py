@@ -1,7 +1,7 @@
 """What the members learn from: views of the rows, and folds of their labels."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.special import softmax
@@ -13,6 +13,7 @@ from sslbench.methods.blend.additive import Ridge, Terms, term_scales
 from sslbench.methods.blend.gaussians import in_shares
 from sslbench.methods.blend.kernel import KernelRidge, relevances
 from sslbench.methods.blend.views import (
+    TINY,
     Chain,
     Projection,
     Ranked,
@@ -25,6 +26,7 @@ from sslbench.methods.blend.views import (
 KERNEL_ROWS = 2000
 TUNING_ROWS = 500
 N_FOLDS = 4
+TEXT_CAUTION = 0.5  # since the kernels can raise the weight of a text again
 
 
 @dataclass(frozen=True)
@@ -71,11 +73,34 @@ class Rows:
 
         unlabeled = features[rng.permutation(np.flatnonzero(~known))[:n_unlabeled]]
         plain = View(Chain(), self.all_labeled[:KERNEL_ROWS].astype(float), unlabeled.astype(float))
-        scaled, ranked = Scaled(plain.everything), Ranked(plain.everything)
+        scaled, ranked = Scaled(plain.everything), Ranked(plain.everything, sum(self.layout.text))
         terms = Terms(plain.everything, self.layout, scaled, ranked)
         self.scaled, self.ranked, self.terms = map(plain.through, (scaled, ranked, terms))
         self.term_sources = terms.sources
+        if self.layout.text:
+            self.scaled, self.ranked = map(self._with_text_weighted, (self.scaled, self.ranked))
         self.rotated = self.scaled.rotated()
+
+    @property
+    def without_text(self) -> Transform:
+        """For the members that a useless text would swamp. A table of text alone keeps it."""
+        columns = np.arange(len(self.layout.sources))
+        return partial(np.take, indices=columns[sum(self.layout.text) % len(columns) :], axis=1)
+
+    def _with_text_weighted(self, view: View) -> View:
+        """A text's variance beside the other columns' follows its part in the additive model.
+
+        This one number for each text is all that a fold's members learn from its held rows.
+        """
+        blocks, n_texts = self.layout.blocks, len(self.layout.text)
+        squares = np.mean([fold.term_scales**2 for fold in self.folds], axis=0)
+        variances = np.bincount(blocks, view.everything.var(0)) + TINY
+        parts = np.bincount(self.term_sources, squares * self.terms.everything.var(0)) + TINY
+        texts, others = slice(n_texts), slice(n_texts, len(variances))
+        unit = (variances[others].sum() + TINY) / (parts[others].sum() + TINY)
+        factors = np.ones(len(variances))
+        factors[texts] = np.sqrt(TEXT_CAUTION * unit * parts[texts] / variances[texts])
+        return view.through(partial(np.multiply, factors[blocks]))
 
 
 class Fold:
@@ -96,7 +121,9 @@ class Fold:
 
     @cached_property
     def relevances(self) -> tuple[np.ndarray, float]:
-        return relevances(*self.sample(self.rows.scaled), np.arange(len(self.rows.layout.sources)))
+        layout = self.rows.layout
+        plain = replace(layout, n_numeric=len(layout.sources), levels=())  # a weight for each value
+        return relevances(*self.sample(self.rows.scaled), plain.blocks)
 
     @cached_property
     def term_scales(self) -> np.ndarray:

@@ -36,18 +36,22 @@ class Scaled:
 
 
 class Ranked:
-    """Each cell's rank in its column, scaled so that a column without ties has variance 1."""
+    """Each cell's rank in its column, scaled so that a column without ties has variance 1.
 
-    def __init__(self, rows: np.ndarray) -> None:
-        self.curves = []
-        for column in np.sort(rows, axis=0).T:
+    The first `n_kept` columns stay as they are.
+    """
+
+    def __init__(self, rows: np.ndarray, n_kept: int = 0) -> None:
+        self.n_kept, self.curves = n_kept, []
+        for column in np.sort(rows[:, n_kept:], axis=0).T:
             knots = np.unique(column[np.linspace(0, len(column) - 1, KNOTS).astype(int)])
             middle = (column.searchsorted(knots) + column.searchsorted(knots, "right")) / 2
             self.curves.append((knots, (middle / len(column) - 0.5) * np.sqrt(12)))
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        pairs = zip(rows.T, self.curves, strict=True)
-        return np.stack([np.interp(column, *curve) for column, curve in pairs], axis=1)
+        pairs = zip(rows.T[self.n_kept :], self.curves, strict=True)
+        ranks = (np.interp(column, *curve) for column, curve in pairs)
+        return np.column_stack([rows[:, : self.n_kept], *ranks])
 
 
 @dataclass(frozen=True)

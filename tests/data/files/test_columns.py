@@ -98,7 +98,6 @@ LEFT_OUT = {
     "Unnamed: 0": (np.arange(N) % 70, "row names"),
     "ORDERID": (RNG.integers(10**9, size=N), "identifier"),
     "invoice no.": (RNG.integers(10**9, size=N), "identifier"),
-    "remark": ([f"called on day {i % 90} and left a message" for i in range(N)], "free text"),
     "nothing": ("", "empty"),
     "unit": ("kg", "constant"),
     "year": ("2024", "constant"),
