@@ -4,6 +4,7 @@
 its own do, in less time and memory.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -73,12 +74,12 @@ class FTTransformerNetwork(PerRun):
         tokens = torch.cat(embedded, 1)
         blocks = model.transformer.layers
         for number, (attention, (norm, *feed_forward)) in enumerate(blocks, 1):
-            # Nothing reads what the last block makes of the other tokens.
-            n_outputs = 1 if number == len(blocks) else None
-            update = _self_attention(attention, attention.norm(tokens), n_outputs)
-            tokens = tokens[:, :n_outputs] + update
+            if number < len(blocks):
+                tokens = tokens + _self_attention(attention, attention.norm(tokens))
+            else:  # nothing reads what the last block makes of the other tokens
+                tokens = tokens[:, 0] + _first_attends(attention, attention.norm(tokens))
             tokens = tokens + _feed_forward(feed_forward, norm(tokens))
-        return tokens[:, 0]
+        return tokens
 
 
 @dataclass
@@ -152,19 +153,27 @@ def _in_parts(x: Tensor) -> Sequence[Tensor]:
     return x.split(max(1, TOKENS_AT_ONCE // x.shape[1])) if x.is_cpu else [x]
 
 
-def _self_attention(layer: Any, tokens: Tensor, n_outputs: int | None = None) -> Tensor:
-    """(rows, tokens, width) to the update of the first `n_outputs` tokens."""
-    to_query, to_key, to_value = layer.to_qkv.weight.chunk(3)
-    query, key, value = (
-        F.linear(source, weight).unflatten(2, (layer.heads, -1)).transpose(1, 2).flatten(0, 1)
-        for source, weight in [
-            (tokens[:, :n_outputs], to_query * layer.scale),
-            (tokens, to_key),
-            (tokens, to_value),
-        ]
-    )
+def _self_attention(layer: Any, tokens: Tensor) -> Tensor:
+    """(rows, tokens, width) to the update of each token."""
+    projected = F.linear(tokens, _projections(layer).flatten(0, 2))
+    by_head = projected.unflatten(2, (3, layer.heads, -1)).permute(2, 0, 3, 1, 4).flatten(1, 2)
+    query, key, value = by_head.unbind()
     mixed = attend(query, key, value, layer.dropout.p if layer.training else 0.0)
     return layer.to_out(mixed.unflatten(0, (-1, layer.heads)).transpose(1, 2).flatten(2))
+
+
+def _first_attends(layer: Any, tokens: Tensor) -> Tensor:
+    """The update of the first token alone, for which the others need no keys and values."""
+    to_query, to_key, to_value = _projections(layer)
+    query = (tokens[:, 0] @ to_query.mT @ to_key).transpose(0, 1)  # (rows, heads, width)
+    mixed = attend(query, tokens, tokens, layer.dropout.p if layer.training else 0.0)
+    return layer.to_out((mixed.transpose(0, 1) @ to_value.mT).transpose(0, 1).flatten(1))
+
+
+def _projections(layer: Any) -> Tensor:
+    """(3, heads, head width, width): to queries, which are scaled for `attend`, keys and values."""
+    weight = layer.to_qkv.weight.unflatten(0, (3, layer.heads, -1))
+    return torch.cat([weight[:1] * (layer.scale / math.log(2)), weight[1:]])
 
 
 def _feed_forward(layers: Any, tokens: Tensor) -> Tensor:

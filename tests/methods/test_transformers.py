@@ -81,6 +81,16 @@ def test_dropout_is_the_librarys_given_the_same_masks(configs, monkeypatch, name
     assert not masks
 
 
+@pytest.mark.parametrize("size", [0.5, 30])
+def test_attention_is_torchs_for_scores_of_any_size(size):
+    with seeded_torch(0):
+        inputs = (size * torch.randn(3, 4, 9, 16, dtype=torch.float64)).requires_grad_()
+    found = attention.attend(*inputs, 0.0)
+    expected = F.scaled_dot_product_attention(*inputs, scale=np.log(2))
+    gradients = [torch.autograd.grad(each.sum(), inputs) for each in (found, expected)]
+    torch.testing.assert_close((found, gradients[0]), (expected, gradients[1]))
+
+
 @pytest.mark.parametrize("rate", [0.1, 0.45])
 def test_masks_drop_independent_cells_at_the_rate(rate):
     with seeded_torch(0):

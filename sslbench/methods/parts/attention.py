@@ -3,7 +3,9 @@
 On a CPU, torch's fused attention has no dropout, and `F.dropout` is slower than the attention.
 """
 
+import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,7 +15,7 @@ from torch.utils.checkpoint import checkpoint
 
 WEIGHTS_AT_ONCE = 2**19  # attention weights; their temporaries then stay in cache
 MANY_TOKENS = 100  # past this, computing the weights again is faster than storing them
-VECTOR_WIDTH = 16
+SAFE_EXPONENT = 40  # of 2; the gradient squares such a number, which must stay finite
 CHANCES = 2**16  # a dropout rate is rounded to a multiple of one in this many
 
 
@@ -24,16 +26,22 @@ def dropout(x: Tensor, rate: float) -> Tensor:
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, dropout_rate: float) -> Tensor:
-    """dropout(softmax(query · key)) · value, for tensors of shape (heads, tokens, width)."""
+    """dropout(softmax(ln 2 · query · key)) · value, for tensors of shape (heads, tokens, width).
+
+    The scores are in base 2, since `exp2` is four times as fast as `exp`.
+    """
     if not query.is_cpu:
-        return F.scaled_dot_product_attention(query, key, value, dropout_p=dropout_rate, scale=1)
+        options: dict[str, Any] = {"dropout_p": dropout_rate, "scale": math.log(2)}
+        return F.scaled_dot_product_attention(query, key, value, **options)
     shape = (*query.shape[:2], key.shape[1])
     inputs = [query, key, value, *([kept_cells(shape, dropout_rate)] if dropout_rate else [])]
+    compute = partial(_attend_heads, 1 - dropout_rate)
     n_heads = max(1, WEIGHTS_AT_ONCE // (shape[1] * shape[2]))
-    parts = zip(*(tensor.split(n_heads) for tensor in inputs), strict=True)
-    recomputing = partial(checkpoint, _attend_heads, use_reentrant=False)
-    compute = recomputing if key.shape[1] > MANY_TOKENS else _attend_heads
-    return torch.cat([compute(*part) for part in parts]) / (1 - dropout_rate)
+    if n_heads >= len(query):
+        return compute(*inputs)
+    if key.shape[1] > MANY_TOKENS:
+        compute = partial(checkpoint, compute, use_reentrant=False)
+    return torch.cat(list(map(compute, *(tensor.split(n_heads) for tensor in inputs))))
 
 
 def kept_cells(shape: tuple[int, ...], rate: float) -> Tensor:
@@ -44,10 +52,14 @@ def kept_cells(shape: tuple[int, ...], rate: float) -> Tensor:
     return torch.from_numpy(kept.view(np.uint8).reshape(shape))
 
 
-def _attend_heads(query: Tensor, key: Tensor, value: Tensor, kept: Tensor | None = None) -> Tensor:
+def _attend_heads(
+    kept_share: float, query: Tensor, key: Tensor, value: Tensor, kept: Tensor | None = None
+) -> Tensor:
     scores = torch.bmm(query, key.mT)
-    if key.shape[1] >= VECTOR_WIDTH:
-        weights = scores.softmax(-1)
-    else:  # along a last axis that does not fill a SIMD vector, softmax is ten times slower
-        weights = scores.permute(2, 0, 1).softmax(0).permute(1, 2, 0).contiguous()
-    return torch.bmm(weights if kept is None else weights * kept, value)
+    # Softmax subtracts each row's maximum against overflow, which takes longer than the rest of it.
+    lowest, highest = scores.detach().aminmax()
+    if max(-lowest.item(), highest.item()) > SAFE_EXPONENT:
+        scores = scores - scores.detach().amax(-1, keepdim=True)
+    weights = scores.exp2_()
+    mixed = torch.bmm(weights if kept is None else weights * kept, value)
+    return mixed * (weights.sum(-1, keepdim=True) * kept_share).reciprocal()
