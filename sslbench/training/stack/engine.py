@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import torch
@@ -27,11 +28,21 @@ def train(
     if stage.epochs < 1:
         raise ValueError(f"A stage needs at least one epoch, not {stage.epochs}.")
     require_device(device)
+    _keep_freed_memory()
     if stage.pretrains:
         yield from _pretrain(stage, runs, device, trainer)
         return
     for members in _stacks(stage, runs, STACK_PARAMETERS[device]):
         yield from drive(Stack(stage, members, torch.device(device)), trainer)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc keeps twice the largest block that was freed, up to 32 MB: see `man mallopt`.
+
+    With less, it returns a step's tensors to the system, and the next step faults them in again.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8, device="cpu")
 
 
 def _stacks(stage: Stage, runs: Sequence[Run], max_parameters: int) -> Iterator[list[Run]]:
