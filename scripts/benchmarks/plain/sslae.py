@@ -19,6 +19,9 @@ class Module(LightningModule):
         self.method = method
         self.network = method.network(problem)
 
+    def forward(self, x: Tensor) -> Tensor:
+        return self.network(x)
+
     def loss(self, x: Tensor, y: Tensor) -> Tensor:
         weight, known = self.method.reconstruction_weight, y >= 0
         latent = self.network.encoder(x)
