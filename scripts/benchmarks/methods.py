@@ -15,10 +15,12 @@ import os
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
+from multiprocessing import get_context
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 from unittest import mock
@@ -76,18 +78,29 @@ def grid_of(spec: MethodSpec, data: str, seeds: int) -> list[Problem]:
     return [problem for problem, _ in pose(table, splits, spec.needs)]
 
 
+@cache
+def _apart() -> ProcessPoolExecutor:
+    """The baseline has its own process, since the engine changes how much memory malloc keeps."""
+    return ProcessPoolExecutor(1, get_context("spawn"), warnings.simplefilter, ("ignore",))
+
+
+def time_step(plain: Plain, method: Method, problem: Problem, steps: int) -> float:
+    started = time.process_time()
+    taken = plain(method, problem, steps)
+    return (time.process_time() - started) / taken
+
+
 def time_network(spec: MethodSpec, plain: Plain, data: str, seeds: int, steps: int) -> list[Timing]:
     """The whole grid, and then one run of 200 labels."""
     method, problems = spec.build(), grid_of(spec, data, seeds)
     # The cost of a plain step depends on the budget, through the share of validation.
-    per_step = {}
-    for problem in problems[: len(BUDGETS)]:
-        started = time.process_time()
-        taken = plain(method, problem, steps)
-        per_step[len(problem.labeled)] = (time.process_time() - started) / taken
+    per_step = {
+        len(problem.labeled): _apart().submit(time_step, plain, method, problem, steps).result()
+        for problem in problems[: len(BUDGETS)]
+    }
     timings = []
     for chosen in (problems, [problems[BUDGETS.index(200)]]):
-        gc.collect()  # else the baseline's garbage is cleared on our time
+        gc.collect()
         started = time.process_time()
         fits = [(fit.steps, per_step[len(fit.problem.labeled)]) for fit in method.fit(chosen)]
         ours = time.process_time() - started
