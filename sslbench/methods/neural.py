@@ -63,6 +63,8 @@ class NeuralMethod(CheckedSettings, Method):
     def _start(self, problem: Problem) -> Any:
         own = self._variants.of_run(problem) if self._variants else {}
         logs = [self.logs[problem]] if problem in self.logs else []
+        for log in logs:
+            log.epochs.clear()  # a run starts again if its stack must be split
         return start_run(self._own(problem).network, problem, logs=logs, **own)
 
     def _step_bytes(self, problem: Problem) -> int:

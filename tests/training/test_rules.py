@@ -112,8 +112,15 @@ def hooked(problem):
     return network
 
 
+def hooked_backward(problem):
+    network = perceptron(problem)
+    network[2].register_full_backward_hook(lambda module, inputs, outputs: (-inputs[0],))
+    return network
+
+
 @pytest.mark.parametrize(
-    ("build", "advice"), [(SoftmaxOverAxisOne, "from the end"), (hooked, "hook")]
+    ("build", "advice"),
+    [(SoftmaxOverAxisOne, "from the end"), (hooked, "hook"), (hooked_backward, "hook")],
 )
 def test_a_network_that_a_stack_would_change_is_refused(build, advice):
     with pytest.raises(UserError, match=advice):

@@ -27,6 +27,7 @@ from sslbench.training.stack.run import Run, seeded_torch, to_device
 MAPPED_WHOLE = (PerRun, nn.TransformerEncoderLayer, nn.TransformerEncoder)
 ALONG_AN_AXIS = (nn.Softmax, nn.LogSoftmax, nn.Softmin, nn.GLU)
 RANDOM = (nn.Dropout, nn.MultiheadAttention)
+HOOKS = ("_forward_hooks", "_forward_pre_hooks", "_backward_hooks", "_backward_pre_hooks")
 _TORCHS_OWN = frozenset(vars(nn.Module()))
 
 
@@ -111,9 +112,9 @@ def _is_mapped(module: nn.Module) -> bool:
 
 
 def _refuse_hooks(module: nn.Module) -> None:
-    if any(part._forward_hooks or part._forward_pre_hooks for part in module.modules()):
+    if any(getattr(part, kind) for part in module.modules() for kind in HOOKS):
         raise UserError(
-            f"A stack cannot call the forward hook on {type(module).__name__}. "
+            f"A stack cannot call the hook on {type(module).__name__}. "
             "Move its code into the forward method of a module of your own."
         )
 
