@@ -14,7 +14,7 @@ from sslbench.study.loading import scores_first
 from sslbench.study.store import KEY
 from sslbench.wording import count
 
-OUTSIDE_THE_METHOD = ("protocol.", "tuning.", "trainer.")
+OUTSIDE_THE_METHOD = ("protocol.", "tuning.")
 
 
 def changes(variant: str) -> list[str]:
