@@ -66,7 +66,13 @@ class Evidence(Pool):
         everyone = Comparison(self.contenders(protocol), self.metric, paired=False)
         everyone = everyone.on(datasets, budgets)
         names = [*filter(everyone.covers_all, everyone.names)]
-        return everyone.only(names if with_extras else self.roles.main(names))
+        if with_extras:
+            return everyone.only(names)
+        # A variant that only stands in under `strict` is a control whose method has not run.
+        runs = self.grid_runs(protocol)
+        ran = {*runs["name"][~runs["repeated"]].unique(), *self.requested}
+        main = [name for name in self.roles.main(names) if name in ran or "[" not in name]
+        return everyone.only(main or names)
 
     def compare(self, *methods: str) -> Comparison:
         """On all seeds that they share, and on the headline's grid if they cover it."""

@@ -105,6 +105,7 @@ def test_under_strict_a_run_that_saw_only_its_labels_counts_as_it_is(tmp_path):
         runs("mlp", 0.7, n_val=400, n_unlabeled=0),
         runs("xgboost", 0.8, n_val=0, n_unlabeled=0),
         runs("blend", 0.9, n_val=0, n_unlabeled=900),
+        runs("blend", 0.9, n_val=0, n_unlabeled=0, variant="uses_unlabeled=false"),
         protocol="strict",
     )
     assert evidence.headline.means.loc[50].to_dict() == {"mlp": 0.6, "xgboost": 0.8}

@@ -27,7 +27,7 @@ def by_level(
     offsets = dict(zip(looks, 0.13 * (np.arange(len(looks)) - (len(looks) - 1) / 2), strict=True))
     for position, (title, series) in enumerate(reversed([*panels.items()])):
         bottom = 0.4 + position * (HEIGHT + BETWEEN)
-        axes = style.place(figure, 0.5, bottom, style.WIDTH - 0.55, HEIGHT)
+        axes = style.place(figure, 0.62, bottom, style.WIDTH - 0.67, HEIGHT)
         axes.axhline(0, color=INK, linewidth=0.6)
         for name, (color, marker) in looks.items():
             means, margins = metric.scale * np.array(series[name]).T

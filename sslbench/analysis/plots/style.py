@@ -100,7 +100,7 @@ def _small_font() -> None:
 
 
 def canvas(
-    height: float, left: float = 0.5, right: float = 0.1, top: float = 0.08, bottom: float = 0.4
+    height: float, left: float = 0.56, right: float = 0.1, top: float = 0.08, bottom: float = 0.4
 ) -> tuple[Figure, Axes]:
     """Axes of this height inside these margins. Measuring them instead would take twice as long."""
     figure = Figure((WIDTH, top + height + bottom))

@@ -72,6 +72,7 @@ def _tables(
             ],
         )
     )
+    under = "" if protocol == evidence.protocol else f" under {protocol}"
     tables = {}
     for budget in [None, *comparison.budgets] if comparison.budgets[1:] else [None]:
         label = "All budgets" if budget is None else f"{budget_name(budget)} labels"
@@ -87,11 +88,11 @@ def _tables(
                 "the budget; under the protocol strict there are none."
             )
         name = f"leaderboard{suffix}" + ("" if budget is None else f"_{budget:g}")
-        title = f"Leaderboard, {label.lower()}" if comparison.budgets[1:] else "Leaderboard"
+        title = f"Leaderboard{under}" + f", {label.lower()}" * bool(comparison.budgets[1:])
         columns = _columns(comparison, seconds, budget, best, {*seen["name"].unique()})
         tables[label] = ReportTable(name, title, f"{note} {covers}", columns)
     note = f"± is the deviation over seeds, averaged over datasets. Rank 1 is best. {covers}"
-    title = "Scores and ranks by budget"
+    title = f"Scores and ranks by budget{under}"
     tables["Side by side"] = ReportTable(f"ranking{suffix}", title, note, _by_budget(comparison))
     return {label: [table] for label, table in tables.items()}
 
