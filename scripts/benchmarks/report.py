@@ -43,7 +43,8 @@ def time_reports(scratch: Path, beside: Path | None) -> None:
     for datasets in (BUNDLED.split(","), design_half()):
         own = runs[runs["data"].isin(datasets)].assign(method="mine")
         folder = scratch / str(len(datasets))
-        Store(folder).add(own.to_dict("records"))  # type: ignore[arg-type]
+        folder.mkdir()
+        own.to_parquet(Store(folder).path)
         seconds = cpu_seconds("report", folder, "--with-reference", "--methods=mine,blend,catboost")
         print(f"One's own method on {own['data'].nunique()} datasets, --methods: {seconds:.1f} s")
 
