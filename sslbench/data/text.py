@@ -11,7 +11,7 @@ N_COMPONENTS = 128
 BLOCK_VARIANCE = 2.0  # of all components together; a scaled numeric column has 1
 FITTED_TEXTS = 5000  # a random sample, where there are more
 MAX_CHARACTERS = 2000  # of a cell
-TEXTS_AT_ONCE = 5000
+TEXTS_AT_ONCE = 10_000
 
 
 class TextEncoder:

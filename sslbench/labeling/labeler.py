@@ -16,6 +16,7 @@ from sslbench.methods.base import Fit, checked_probabilities
 from sslbench.methods.spec import MethodSpec
 
 TRAINING_CELLS = 50_000_000  # past this many encoded cells, the unlabelled rows are sampled
+TRAINING_TEXTS = 10_000  # and past this many rows where there is text, which is slow to encode
 PREDICTION_CELLS = 4_000_000  # the most that are encoded at once
 
 
@@ -54,13 +55,16 @@ def fit_labelers(
 
 
 def skipped_rows(table: Table, seed: int) -> np.ndarray:
-    """The unlabelled rows that do not fit into TRAINING_CELLS."""
+    """The unlabelled rows that do not fit into TRAINING_CELLS or TRAINING_TEXTS."""
     width = sum(
         min(len(kind.categories), MAX_LEVELS) if isinstance(kind, pd.CategoricalDtype) else 1
         for kind in table.features.dtypes
     )
     unlabeled = np.flatnonzero(table.labels == UNLABELED)
-    return np.random.default_rng(seed).permutation(unlabeled)[TRAINING_CELLS // max(width, 1) :]
+    most = TRAINING_CELLS // max(width, 1)
+    if table.contents and table.contents.text:
+        most = min(most, TRAINING_TEXTS)
+    return np.random.default_rng(seed).permutation(unlabeled)[most:]
 
 
 def _fit_all(method: MethodSpec, problems: list[Problem], threads: int) -> list[Fit]:
