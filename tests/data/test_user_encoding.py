@@ -1,5 +1,6 @@
 import pickle
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,6 +16,7 @@ from sslbench.data.files.user_table import load_file_table
 from sslbench.data.text import TextEncoder
 from sslbench.data.user_encoding import encoder_of
 from sslbench.errors import UserError
+from sslbench.labeling import labeler
 from sslbench.methods.blend.members import MEMBERS
 from sslbench.methods.blend.rows import Rows
 
@@ -207,3 +209,10 @@ def test_a_real_text_model_knows_words_that_the_table_lacks(rng):
     model.fit(pd.DataFrame({"review": reviews(rng, labels)}), hidden(labels))
     new = pd.DataFrame({"review": ["terrible and damaged", "wonderful and delicious"]})
     assert pickle.loads(pickle.dumps(model)).predict(new).tolist() == [0, 1]
+
+
+def test_a_long_table_with_text_is_sampled(rng, tmp_path, monkeypatch):
+    monkeypatch.setattr(labeler, "TRAINING_TEXTS", 100)
+    table = table_of(tmp_path, pd.DataFrame({"review": reviews(rng, np.arange(N) % 2)}))
+    table = replace(table, labels=hidden(table.labels))
+    assert len(labeler.skipped_rows(table, 0)) == N - N_LABELED - 100
