@@ -1,5 +1,6 @@
 """The base of methods that train on the stack engine."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,13 +19,14 @@ from sslbench.training.size import count_weights, require_memory
 from sslbench.training.stage import Stage
 
 WEIGHTS_AT_ONCE = 100_000_000  # of the networks that wait for their stack
+ROWS_AT_ONCE = 12_000_000  # of all runs, whose epochs are planned as arrays of row numbers
 
 
 class NeuralMethod(CheckedSettings, Method):
     """A subclass describes one run's network and the stages that train it."""
 
     trains_in_stacks = True
-    stack_size = 200  # the most networks that exist at once
+    stack_size = 600  # the most networks that exist at once
     prediction_rows = 4096  # rows per forward pass of a fitted network
     _variants: Variants | None = None  # set on a copy that trains runs with different settings
 
@@ -42,7 +44,8 @@ class NeuralMethod(CheckedSettings, Method):
         is_built_in = type(self).__module__.startswith("sslbench.")
         check = (lambda *_: None) if is_built_in else self._refuse_mistakes
         stages = self._variants.stages(self) if self._variants else self.stages()
-        size = self._networks_at_once(problems[0], stages)
+        n_parts = math.ceil(len(problems) / self._networks_at_once(problems[0], stages))
+        size = math.ceil(len(problems) / n_parts)
         by_seed = sorted(problems, key=lambda problem: problem.seed)
         for start in range(0, len(by_seed), size):
             runs = [self._start(problem) for problem in by_seed[start : start + size]]
@@ -75,7 +78,8 @@ class NeuralMethod(CheckedSettings, Method):
         n_weights = count_weights(self._own(problem).network, problem)
         n_states = max(stage.n_states for stage in stages)
         require_memory(n_weights, n_states, self.device, self._step_bytes(problem))
-        return min(self.stack_size, max(1, WEIGHTS_AT_ONCE // max(n_weights, 1)))
+        most = min(WEIGHTS_AT_ONCE // max(n_weights, 1), ROWS_AT_ONCE // len(problem.features))
+        return min(self.stack_size, max(1, most))
 
     def _refuse_mistakes(self, stage: Stage, run: Any) -> None:
         """Refuses what would silently train another model than the author meant."""
