@@ -30,4 +30,4 @@ class Forest:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         rows = np.ascontiguousarray(rows, np.float32)
-        return sum(tree.predict(rows) for tree in self.trees) / N_TREES
+        return sum((tree.predict(rows) for tree in self.trees), np.zeros(1)) / N_TREES

@@ -75,8 +75,8 @@ class Rows:
         plain = View(Chain(), self.all_labeled[:KERNEL_ROWS].astype(float), unlabeled.astype(float))
         scaled, ranked = Scaled(plain.everything), Ranked(plain.everything, sum(self.layout.text))
         terms = Terms(plain.everything, self.layout, scaled, ranked)
-        self.scaled, self.ranked, self.terms = map(plain.through, (scaled, ranked, terms))
-        self.term_sources = terms.sources
+        self.scaled, self.ranked = plain.through(scaled), plain.through(ranked)
+        self.terms, self.term_sources = plain.through(terms), terms.sources
         if self.layout.text:
             self.scaled, self.ranked = map(self._with_text_weighted, (self.scaled, self.ranked))
         self.rotated = self.scaled.rotated()
