@@ -91,7 +91,7 @@ def _checks(prediction: Prediction, truth: np.ndarray) -> Record:
         return {}
     fresh, probabilities = prediction.is_fresh, prediction.probabilities
     is_right = probabilities.argmax(1) == truth
-    low, high = prediction.sample.accuracy().interval
+    low, high = prediction.sample.accuracy_interval(probabilities[fresh])
     counts = prediction.sample.class_counts(probabilities[fresh])
     held = [c.low <= np.sum(truth[fresh] == label) <= c.high for label, c in enumerate(counts)]
     record = {

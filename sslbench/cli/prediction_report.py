@@ -42,8 +42,9 @@ def show_quality(
         say("None of the rows that --next marked 'random' has a label, so nothing is estimated.")
         return
     counts = np.zeros((len(table.classes), 3))
-    if prediction.is_fresh.any():
-        counts += sample.class_counts(prediction.probabilities[prediction.is_fresh])
+    fresh = prediction.probabilities[prediction.is_fresh]
+    if len(fresh):
+        counts += sample.class_counts(fresh)
     if new_file is None:
         counts += np.bincount(table.labels[table.labels != UNLABELED])[:, None]
 
@@ -53,7 +54,8 @@ def show_quality(
     verdict = "Yes." if lead.low > 0 else "No." if is_no_better else "Can't tell."
     say(f"Does {method.name} beat always guessing {shown(table.classes[commonest])}? {verdict}")
     guessing = np.mean(sample.labels == commonest)
-    say(f"  Accuracy: {_rate(sample.accuracy())}. Guessing gets {guessing:.0%}.")
+    accuracy = _rate(sample.accuracy(), sample.accuracy_interval(fresh))
+    say(f"  Accuracy: {accuracy}. Guessing gets {guessing:.0%}.")
     if lead.low <= 0 and held_out.ranks_above_chance():
         say("  It does rank rows better than chance: sort by a class's probability to find it.")
     rows = count(len(sample), "labelled row")
@@ -155,10 +157,10 @@ def _count(value: float, low: float, high: float) -> str:
     return f"{value:,.0f}" + f" ({low:,.0f} to {high:,.0f})" * bool(high > low)
 
 
-def _rate(counts: HitRate) -> str:
+def _rate(counts: HitRate, interval: tuple[float, float] | None = None) -> str:
     if not counts.total:
         return "-"
-    low, high = counts.interval
+    low, high = interval or counts.interval
     rate = counts.hits / counts.total
     return f"{counts.hits:,}/{counts.total:,} = {rate:.0%} ({low:.0%} to {high:.0%})"
 

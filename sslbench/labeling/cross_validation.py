@@ -65,6 +65,17 @@ class HeldOut:
     def accuracy(self) -> HitRate:
         return HitRate.of(self.correct, self.groups)
 
+    def accuracy_interval(self, probabilities: np.ndarray) -> tuple[float, float]:
+        """For other rows, stretched by how much more or less sure the final model is of those.
+
+        It has a quarter more labels than a fold's, and the hard rows may have been labelled.
+        """
+        low, high = self.accuracy().interval
+        if not len(probabilities):
+            return low, high
+        shift = probabilities.max(1).mean() - self.probabilities.max(1).mean()
+        return max(0, low + min(shift, 0)), min(1, high + max(shift, 0))
+
     def precision(self, label: int) -> HitRate:
         return self[self.probabilities.argmax(1) == label].accuracy()
 

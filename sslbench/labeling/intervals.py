@@ -28,7 +28,8 @@ class HitRate(NamedTuple):
         share, prior = self.hits / self.total, Z**2 * self.design_effect / self.total
         center = share + prior / 2
         margin = np.sqrt(prior * share * (1 - share) + prior**2 / 4)
-        return max(0, (center - margin) / (1 + prior)), min(1, (center + margin) / (1 + prior))
+        low, high = (center - margin) / (1 + prior), (center + margin) / (1 + prior)
+        return low if self.hits else 0, high if self.hits < self.total else 1
 
 
 def mean_of(

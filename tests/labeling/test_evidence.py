@@ -55,6 +55,7 @@ def test_every_fold_leaves_each_class_a_row_to_learn_from():
 
 def test_wilsons_interval():
     assert HitRate(8, 10).interval == pytest.approx((0.490, 0.943), abs=1e-3)
+    assert HitRate(200, 200).interval[1] == 1 and HitRate(0, 7).interval[0] == 0
 
 
 def held_out_with(signal, labels, rng):
@@ -92,10 +93,10 @@ def test_intervals_hold_the_truth_with_a_biased_model_and_with_repeated_rows(cop
         sample = calibrated(60, rng, bias=1.5)[np.repeat(np.arange(60), copies)]
         rest = calibrated(2000, rng, bias=1.5)
         _, low, high = sample.class_counts(rest.probabilities)[1]
-        least, most = sample.accuracy().interval
+        least, most = sample.accuracy_interval(rest.probabilities)
         held.append([low <= rest.labels.sum() <= high, least <= rest.correct.mean() <= most])
         widths.append([(high - low) / 2000, most - least])
-    assert np.mean(held, 0).min() > 0.91 and np.mean(widths, 0).max() < 0.25
+    assert np.mean(held, 0).min() > 0.91 and np.mean(widths, 0).max() < 0.27
 
 
 def test_accepted_rows_keep_the_promise_even_if_the_model_is_overconfident():
