@@ -37,7 +37,7 @@ DATASETS = """
     mfeat_karhunen mfeat_pixel mofn_3_7_10 mushroom nursery pendigits quake ringnorm satimage
     sylvine wall_robot_navigation waveform_40
 """
-ROUND, BUDGETS, CHECKED, SHARES = 25, (50, 100, 200), (50, 200), (0.9, 0.95)
+ROUND, BUDGETS, SHARES = 25, (50, 100, 200), (0.9, 0.95)
 POOL = 4000  # rows at most, as in the everyday tables
 METHOD = MethodConfigs.standalone().method("blend")
 Record = dict[str, Any]
@@ -67,7 +67,8 @@ def trial(table: Table, policy: str, seed: int) -> Iterator[Record]:
         probabilities[:, seen] = 1
         if len(seen) > 1:
             typed = _with_classes(known, seen)
-            if policy != "rule" and budget in CHECKED:
+            # A check takes six fits, so the small budget has one seed.
+            if policy != "rule" and (budget == 200 or (budget, seed) == (50, 0)):
                 prediction = predict(typed, METHOD, None, None, seed, sources)
                 model = prediction.model
                 record |= _checks(prediction, _with_classes(pool, seen).labels)
@@ -121,7 +122,7 @@ def summarize(trials: pd.DataFrame) -> None:
         lead = (by_table.loc[policy, 200] - by_table.loc["random", 400])["accuracy"]
         print(f"{policy}, 200 labels against 400 random ones: accuracy {_mean(lead)}")
     checks = trials.drop(columns=["table", "seed", "auprc_macro", "accuracy"])
-    checks = checks[(checks["policy"] != "rule") & checks["budget"].isin(CHECKED)]
+    checks = checks.dropna(subset="warns")
     print(checks.groupby(["policy", "budget"]).mean().T.sort_index().round(3).to_string())
 
 
