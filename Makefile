@@ -35,6 +35,10 @@ benchmark: install
 	$(BIN)/python -m scripts.benchmarks.arithmetic
 	$(BIN)/python -m scripts.benchmarks.shortcuts
 	$(BIN)/python -m scripts.benchmarks.interfaces
+	$(BIN)/python -m scripts.benchmarks.engine module precision
+	$(BIN)/python -m scripts.benchmarks.rivals
+	$(BIN)/python -m scripts.benchmarks.report
+	$(BIN)/python -m scripts.benchmarks.predict --rows 20000 1000000 --next 25 --accept 0.95
 
 test: install
 	$(BIN)/ruff check .
