@@ -64,7 +64,7 @@ def show_quality(
     say(f"  Cross-validated on {rows}, with 95% intervals.")
     say()
     _show_classes(table.classes, counts, sample, "new rows" if new_file else "rows in the table")
-    if single := [table.classes[label] for label in np.unique(held_out.labels[held_out.fold < 0])]:
+    if single := [table.classes[label] for label in np.unique(sample.labels[sample.fold < 0])]:
         say(f"Too few labelled rows to check, so counted as mistakes: {listed(single)}.")
     say(f"Columns that matter most: {listed(prediction.important[:5]) or 'none stands out'}.")
 
