@@ -13,7 +13,8 @@ from sklearn.datasets import make_moons
 
 from sslbench.cli.console import show_table
 from sslbench.data.problem import pose
-from sslbench.data.splits import Protocol, split
+from sslbench.data.protocol import Protocol
+from sslbench.data.splits import split
 from sslbench.data.table import Table
 from sslbench.methods.spec import MethodSpec
 from sslbench.study.configs import Configs

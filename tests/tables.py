@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from sslbench.data.problem import Needs, pose
-from sslbench.data.splits import Protocol, split
+from sslbench.data.protocol import Protocol
+from sslbench.data.splits import split
 from sslbench.data.table import Table
 
 SEMI_SUPERVISED = Needs(uses_unlabeled=True, uses_validation=True)

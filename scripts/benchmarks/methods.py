@@ -34,8 +34,9 @@ from sslbench.analysis.published import methods_of
 from sslbench.cli.console import say, show_table
 from sslbench.data.catalog import catalog
 from sslbench.data.problem import Problem, pose
+from sslbench.data.protocol import Protocol
 from sslbench.data.sources import load_dataset
-from sslbench.data.splits import Protocol, split
+from sslbench.data.splits import split
 from sslbench.methods.base import Method
 from sslbench.methods.spec import MethodSpec
 from sslbench.paths import REFERENCE_DIR

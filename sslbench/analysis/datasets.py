@@ -15,8 +15,9 @@ from rich.progress import track
 
 from sslbench.analysis import metafeatures
 from sslbench.data.catalog import catalog
+from sslbench.data.protocol import Protocol
 from sslbench.data.sources import load_dataset
-from sslbench.data.splits import Protocol, split
+from sslbench.data.splits import split
 from sslbench.data.table import UNLABELED, Table
 from sslbench.errors import UserError
 from sslbench.paths import CONF_DIR, REFERENCE_DIR, atomic_write

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from sslbench.data.groups import find_groups
 from sslbench.data.problem import Needs, pose
+from sslbench.data.protocol import Protocol
 from sslbench.data.sources import load_table, table_name
-from sslbench.data.splits import Protocol, folds_of, split
+from sslbench.data.splits import folds_of, split
 from sslbench.data.table import UNLABELED, Table
 from sslbench.errors import UserError
 

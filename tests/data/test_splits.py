@@ -3,7 +3,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from sslbench.data.splits import Protocol, split, training_split
+from sslbench.data.protocol import Protocol
+from sslbench.data.splits import split, training_split
 from sslbench.errors import Skip, UserError
 from tests.tables import table_of
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from sslbench.data.problem import pose
-from sslbench.data.splits import Protocol, split
+from sslbench.data.protocol import Protocol
+from sslbench.data.splits import split
 from sslbench.errors import UserError
 from tests.tables import SEMI_SUPERVISED, learnable, table_of
 

@@ -9,7 +9,8 @@ import pytest
 from sklearn.metrics import accuracy_score
 
 from sslbench.data.problem import pose
-from sslbench.data.splits import Protocol, split
+from sslbench.data.protocol import Protocol
+from sslbench.data.splits import split
 from tests.methods.schedules import METHODS, SHORT, TO_LEARN, limited
 from tests.tables import learnable, problems_of, table_of
 

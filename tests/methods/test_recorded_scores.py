@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from sslbench.data.splits import Protocol
+from sslbench.data.protocol import Protocol
 from sslbench.study.job import Job, Setup
 from sslbench.study.runner import run_job
 from tests.methods.schedules import METHODS, SHORT, limited

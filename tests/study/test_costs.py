@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from sslbench.data.catalog import catalog
-from sslbench.data.splits import Protocol
+from sslbench.data.protocol import Protocol
 from sslbench.paths import REFERENCE_DIR
 from sslbench.study.costs import Costs
 from sslbench.study.job import Job, Setup

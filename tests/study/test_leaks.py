@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from sslbench.data.problem import Needs, pose
-from sslbench.data.splits import Protocol, split
+from sslbench.data.protocol import Protocol
+from sslbench.data.splits import split
 from tests.methods.schedules import SHORT, limited
 from tests.tables import learnable, table_of
 

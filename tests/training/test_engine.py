@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from sslbench.data.splits import Protocol
+from sslbench.data.protocol import Protocol
 from sslbench.methods.neural import NeuralMethod
 from sslbench.methods.sslae import Network as SSLAENetwork
 from sslbench.training.epochs import labeled_batches, paired_batches, training_batches
