@@ -1,0 +1,64 @@
+"""`device=cuda`, where there is a GPU."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from sslbench.paths import CONF_DIR
+from sslbench.training.stack import stack
+from tests.cli.conftest import sslbench  # noqa: F401
+from tests.methods.schedules import METHODS, SHORT, limited
+from tests.tables import learnable, problems_of
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+PLAIN = CONF_DIR.resolve().parents[1] / "scripts/benchmarks/plain"
+
+
+def predictions(spec, problems, device):
+    fits = spec.build(device).fit(problems)
+    models = {fit.problem: pickle.loads(pickle.dumps(fit.model)) for fit in fits}
+    return np.array([models[each].predict_proba(each.features[:40]) for each in problems])
+
+
+@pytest.fixture(params=METHODS)
+def network(configs, request):
+    if not (spec := configs.method(request.param)).is_neural:
+        pytest.skip("is no network")
+    spec = limited(spec, SHORT)
+    return spec, problems_of(learnable(300), [30, 70], [0, 1], spec.needs)
+
+
+def test_with_the_same_noise_a_gpu_predicts_what_the_cpu_does(network, monkeypatch):
+    monkeypatch.setattr(stack, "HOST_DRAWS", ("cpu", "cuda"))
+    torch.cuda.reset_peak_memory_stats()
+    found, expected = (predictions(*network, device) for device in ("cuda", "cpu"))
+    assert torch.cuda.max_memory_allocated() > torch.cuda.memory_allocated()
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_a_run_is_the_same_alone_and_in_a_stack(network):
+    spec, problems = network
+    [alone] = predictions(spec, problems[3:], "cuda")
+    np.testing.assert_allclose(predictions(spec, problems, "cuda")[3], alone, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "method=sslae logger=csv",
+        "method=sslae trainer.precision=bf16-mixed",
+        "method=sslae tune=true tuning.trials=2",
+        "method=realmlp",
+        f"--config-dir={PLAIN} method=sslae_module",
+        "-m method=slae,random_forest hydra.launcher.n_jobs=2",
+    ],
+)
+def test_commands_train_networks_there(sslbench, command):  # noqa: F811
+    outcome = sslbench(*command.split(), "data=digits", "budget=200", "seed=[0,1]", "device=cuda")
+    assert outcome.status == 0, outcome.err
+    runs = pd.read_parquet("results/runs.parquet")
+    assert (runs["accuracy"] > 0.3).all()  # guessing gets 0.1
+    assert ((runs["device"] == "cuda") == (runs["method"] != "random_forest")).all()
