@@ -15,12 +15,13 @@ SHORT = TO_LEARN | {"iterations": 10, "n_estimators": 8, "steps": 6}
 SHORT |= {"pretraining_epochs": 1, "epochs": 2}
 
 
-def limited(spec, limits):
+def limited(spec, limits, trained_checkpoint=True):
     nodes = {"": spec.config, "estimator.": spec.config.get("estimator", {})}
     for prefix in (prefix for prefix, node in nodes.items() if "checkpoint" in node):
         from tests.methods.tiny_tabicl import tiny_weights
 
-        spec = spec.changed({f"{prefix}weights": tiny_weights()})
+        weights = tiny_weights() if trained_checkpoint else tiny_weights(steps=0)
+        spec = spec.changed({f"{prefix}weights": weights})
         limits = limits | {"n_estimators": 2}
     return spec.changed(
         {

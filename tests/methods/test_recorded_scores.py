@@ -38,7 +38,7 @@ def check(path, revision, log_loss, record):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_recorded_scores(configs, name):
-    spec = limited(configs.method(name), SHORT)
+    spec = limited(configs.method(name), SHORT, trained_checkpoint=False)
     if name.startswith("tabnet"):  # at its own rate, another processor's rounding moves the score
         spec = spec.changed({"learning_rate": 1e-4})
     job = Job("made_up", {}, Setup(spec, "paper", Protocol()), ((60.0, 0),))

@@ -5,7 +5,6 @@ import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
-from unittest import mock
 
 import torch
 import torch.nn.functional as F
@@ -18,23 +17,24 @@ SIZES |= {f"{part}_nhead": 2 for part in ("col", "row", "icl")}
 
 
 @cache
-def tiny_weights():
-    """The folder that holds it."""
+def tiny_weights(steps=200):
+    """The folder that holds it. Trained weights depend on the processor's rounding."""
     folder = tempfile.mkdtemp()
     atexit.register(shutil.rmtree, folder)
-    # In double precision, which the library does not expect, every processor learns the same.
-    with torch.random.fork_rng([]), mock.patch.object(torch.Tensor, "float", torch.Tensor.double):
-        torch.manual_seed(0)
-        model = TabICL(**SIZES).double()
+    with torch.random.fork_rng([]):
+        torch.manual_seed(1)  # from some starts it learns only two of the classes
+        model = TabICL(**SIZES)
         optimizer = torch.optim.Adam(model.parameters(), 0.005)
-        for _ in range(150):
+        schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.05, steps)
+        for _ in range(steps):
             labels = torch.arange(24).expand(8, -1) % 3  # tables, rows
-            centres = torch.rand(8, 3, 6, dtype=torch.double).argsort(1) - 1
+            centres = torch.rand(8, 3, 6).argsort(1) - 1
             x = centres.gather(1, labels[..., None].expand(-1, -1, 6))
-            x = x + 0.4 * torch.randn(x.shape, dtype=torch.double)
-            logits = model(x, labels[:, :12].double())
+            logits = model(x + 0.4 * torch.randn(x.shape), labels[:, :12].float())
             optimizer.zero_grad()
             F.cross_entropy(logits.mT, labels[:, 12:]).backward()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
             optimizer.step()
+            schedule.step()
     torch.save({"config": SIZES, "state_dict": model.state_dict()}, Path(folder, CHECKPOINT))
     return folder
