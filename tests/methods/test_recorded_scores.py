@@ -41,6 +41,8 @@ def test_recorded_scores(configs, name):
     spec = limited(configs.method(name), SHORT, trained_checkpoint=False)
     if name.startswith("tabnet"):  # at its own rate, another processor's rounding moves the score
         spec = spec.changed({"learning_rate": 1e-4})
+    if name == "tabicl_self_training":  # an untrained checkpoint is sure of no row
+        spec = spec.changed({"threshold": 0.0})
     job = Job("made_up", {}, Setup(spec, "paper", Protocol()), ((60.0, 0),))
     [row] = run_job(job, learnable(300))
     assert row["error"] == ""

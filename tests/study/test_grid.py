@@ -6,7 +6,6 @@ from sslbench.data.catalog import catalog
 from sslbench.errors import UserError
 from sslbench.paths import CONF_DIR
 from sslbench.study.configs import plain
-from sslbench.study.passes import LISTED
 from sslbench.study.sweep.grid import expand
 from sslbench.study.sweep.launcher import Launcher
 from sslbench.study.sweep.placement import bundled, spread
@@ -39,14 +38,10 @@ def test_the_study_has_the_papers_72000_runs(configs):
     }
 
 
-PRESETS = {path.stem for path in CONF_DIR.glob("experiment/*.yaml")}
-
-
-# test_passes.py expands those that are listed.
-@pytest.mark.parametrize("preset", sorted(PRESETS - {entry["preset"] for entry in LISTED}))
-def test_every_preset_expands(configs, preset):
-    sweeper = configs.compose([f"experiment={preset}"]).hydra.sweeper
-    narrowed = f"experiment={preset} seed=7" + " data=car" * (not sweeper.grids)
+@pytest.mark.parametrize("path", sorted(CONF_DIR.glob("experiment/*.yaml")), ids=lambda p: p.stem)
+def test_every_preset_expands(configs, path):
+    sweeper = configs.compose([f"experiment={path.stem}"]).hydra.sweeper
+    narrowed = f"experiment={path.stem} seed=7" + " data=car" * (not sweeper.grids)
     jobs = jobs_of(configs, narrowed, plain(sweeper.params), plain(sweeper.grids))
     assert {seed for job in jobs for _, seed in job.runs} == {7}
 
