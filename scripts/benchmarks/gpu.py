@@ -13,6 +13,7 @@ from multiprocessing import get_context
 
 import pandas as pd
 
+from scripts.benchmarks.methods import BUDGETS
 from sslbench.cli.console import say
 from sslbench.data.protocol import Protocol
 from sslbench.data.sources import load_dataset
@@ -21,7 +22,6 @@ from sslbench.study.job import Job, Setup
 from sslbench.study.runner import run_job
 from sslbench.study.sweep.placement import local_workers
 
-BUDGETS = (50, 100, 200, 350, 500)
 # A method, a dataset, and the number of seeds.
 CASES = (
     ("sslae", "abalone", 10),
@@ -42,7 +42,7 @@ def timed(method: str, data: str, n_seeds: int, device: str) -> tuple[float, pd.
         setup = Setup(configs.method(name), "paper", Protocol(), device=device)
         return pd.DataFrame(run_job(Job(data, {}, setup, runs), table))
 
-    compute("slae", ((50, 0),))
+    compute("slae", ((50, 0),))  # imports the engine and starts CUDA before the clock does
     started = time.perf_counter()
     runs = compute(method, tuple(product(BUDGETS, range(n_seeds))))
     if errors := set(runs["error"]) - {""}:

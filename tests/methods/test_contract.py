@@ -1,6 +1,5 @@
 """What every file in conf/method/ must do."""
 
-import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -11,24 +10,13 @@ from sklearn.metrics import accuracy_score
 from sslbench.data.problem import pose
 from sslbench.data.protocol import Protocol
 from sslbench.data.splits import split
+from tests.methods.predicting import predictions
 from tests.methods.schedules import METHODS, SHORT, TO_LEARN, limited
 from tests.tables import learnable, problems_of, table_of
 
 pytestmark = pytest.mark.parametrize("name", METHODS)
 PAPER, STRICT = Protocol(), Protocol(budget_validation_share=0.2)
 REAL = replace(STRICT, labels="random", unlabeled=1)
-
-
-def predictions(spec, problems, features):
-    fits = list(spec.build().fit(problems))
-    assert len(fits) == len(problems)
-    models = {fit.problem: pickle.loads(pickle.dumps(fit.model)) for fit in fits}
-    found = [models[problem].predict_proba(features) for problem in problems]
-    for probabilities, problem in zip(found, problems, strict=True):
-        assert probabilities.shape == (len(features), problem.n_classes)
-        assert (probabilities >= 0).all()
-        np.testing.assert_allclose(probabilities.sum(1), 1, atol=1e-5)
-    return found
 
 
 def predict_test_rows(spec, table, rows):

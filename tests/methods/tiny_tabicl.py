@@ -18,11 +18,11 @@ SIZES |= {f"{part}_nhead": 2 for part in ("col", "row", "icl")}
 
 @cache
 def tiny_weights(steps=200):
-    """The folder that holds it. Trained weights depend on the processor's rounding."""
+    """The checkpoint's folder. Only with no training steps is it the same on every processor."""
     folder = tempfile.mkdtemp()
     atexit.register(shutil.rmtree, folder)
     with torch.random.fork_rng([]):
-        torch.manual_seed(1)  # from some starts it learns only two of the classes
+        torch.manual_seed(1)  # with some other seeds it fails to learn
         model = TabICL(**SIZES)
         optimizer = torch.optim.Adam(model.parameters(), 0.005)
         schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.05, steps)

@@ -1,7 +1,5 @@
 """`device=cuda`, where there is a GPU."""
 
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +8,7 @@ import torch
 from sslbench.paths import CONF_DIR
 from sslbench.training.stack import stack
 from tests.cli.conftest import sslbench  # noqa: F401
+from tests.methods.predicting import predictions
 from tests.methods.schedules import METHODS, SHORT, limited
 from tests.tables import learnable, problems_of
 
@@ -17,18 +16,13 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a G
 PLAIN = CONF_DIR.resolve().parents[1] / "scripts/benchmarks/plain"
 
 
-def predictions(spec, problems, device):
-    fits = spec.build(device).fit(problems)
-    models = {fit.problem: pickle.loads(pickle.dumps(fit.model)) for fit in fits}
-    return np.array([models[each].predict_proba(each.features[:40]) for each in problems])
-
-
 @pytest.fixture(params=METHODS)
 def network(configs, request):
     if not (spec := configs.method(request.param)).is_neural:
         pytest.skip("is no network")
     spec = limited(spec, SHORT)
-    return spec, problems_of(learnable(300), [30, 70], [0, 1], spec.needs)
+    problems = problems_of(learnable(300), [30, 70], [0, 1], spec.needs)
+    return spec, problems, problems[0].features[:40]
 
 
 def test_with_the_same_noise_a_gpu_predicts_what_the_cpu_does(network, monkeypatch):
@@ -40,9 +34,9 @@ def test_with_the_same_noise_a_gpu_predicts_what_the_cpu_does(network, monkeypat
 
 
 def test_a_run_is_the_same_alone_and_in_a_stack(network):
-    spec, problems = network
-    [alone] = predictions(spec, problems[3:], "cuda")
-    np.testing.assert_allclose(predictions(spec, problems, "cuda")[3], alone, atol=1e-3)
+    spec, problems, features = network
+    [alone] = predictions(spec, problems[3:], features, "cuda")
+    np.testing.assert_allclose(predictions(spec, problems, features, "cuda")[3], alone, atol=1e-3)
 
 
 @pytest.mark.parametrize(
