@@ -43,6 +43,7 @@ def main() -> None:
             with ProcessPoolExecutor(1) as pool:
                 pool.submit(write_table, path, n_rows, given.classes).result()
             command = [sys.executable, "-m", "sslbench", "predict", str(path), "--target", "label"]
+            command += ["--categorical", "label"]
             started = time.perf_counter()
             process = subprocess.Popen([*command, *rest], stdout=subprocess.DEVNULL)
             _, status, used = os.wait4(process.pid, 0)

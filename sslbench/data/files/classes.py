@@ -26,7 +26,7 @@ def is_unlabeled(cells: pd.Series, marks: Sequence[str]) -> np.ndarray:
 
 
 def read_classes(
-    cells: pd.Series, options: Options, needs_classes: bool = True
+    cells: pd.Series, options: Options, needs_classes: bool, is_categorical: bool
 ) -> tuple[np.ndarray, tuple[str, ...], list[str]]:
     """Each row's class or UNLABELED, each class's commonest spelling, and notes for the user."""
     column = f"The column {shown(str(cells.name))}"
@@ -36,7 +36,10 @@ def read_classes(
     case_sensitive, merged = spellings.case_variants()
     categories = spellings.categories(case_sensitive, missing=())
     if needs_classes or len(categories.categories) > 1:
-        _check(column, list(categories.categories), int(known.sum()), how)
+        if not is_categorical:
+            option = options.spelled("categorical", shown(str(cells.name)))
+            _refuse_continuous(column, list(categories.categories), int(known.sum()), option)
+        _check_count(column, list(categories.categories), how)
     labels = np.full(len(cells), UNLABELED)
     labels[known] = categories.codes
     typed = as_text(cells).to_pandas().str.strip()
@@ -70,7 +73,7 @@ def _possible_mark(classes: list[str], labels: np.ndarray) -> str | None:
     return commonest if PLACEHOLDER.fullmatch(commonest) else None
 
 
-def _check(column: str, classes: list[str], n_labeled: int, how: str) -> None:
+def _check_count(column: str, classes: list[str], how: str) -> None:
     if not classes:
         raise UserError(
             f"{column} has no labelled rows. Type a class into some of its cells. "
@@ -81,17 +84,23 @@ def _check(column: str, classes: list[str], n_labeled: int, how: str) -> None:
             f"{column} has only one class, {shown(classes[0])}. Label some rows of another class "
             f"too. Blanks and marks such as NA are unlabelled. {how}"
         )
-    numbers = parse_numbers(pa.array(classes), "point")
-    numbers = numbers[np.isfinite(numbers)]
-    if len(numbers) > 0.9 * len(classes) and _is_continuous(numbers, n_labeled / len(classes)):
-        raise UserError(
-            f"{column} is continuous: it has {len(classes):,} different numbers, such as "
-            f"{listed(classes[:3])}. sslbench predicts classes, so group them into ranges."
-        )
     if len(classes) > MAX_CLASSES:
         raise UserError(
             f"{column} has {len(classes):,} classes, and the limit is {MAX_CLASSES}. "
             "Is it the right column?"
+        )
+
+
+def _refuse_continuous(column: str, classes: list[str], n_labeled: int, option: str) -> None:
+    numbers = parse_numbers(pa.array(classes, pa.string()), "point")
+    numbers = numbers[np.isfinite(numbers)]
+    mostly_numbers = len(numbers) > max(0.9 * len(classes), 1)
+    if mostly_numbers and _is_continuous(numbers, n_labeled / len(classes)):
+        raise UserError(
+            f"{column} looks continuous: it has {len(classes):,} different numbers, such as "
+            f"{listed(classes[:3])}. sslbench predicts classes, so group them into ranges."
+            + f" If each number is a class, add {option}."
+            * (len(classes) <= MAX_CLASSES)
         )
 
 

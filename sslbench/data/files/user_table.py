@@ -63,10 +63,12 @@ class UserTable:
         self.target, cells = sheet.target(options), sheet.data()
         marks = () if sheet.marks_missing and options.unlabeled is None else options.unlabeled
         marked = replace(options, unlabeled=marks)
-        labels, classes, notes = read_classes(cells[self.target], marked, needs_classes)
+        chosen = dict.fromkeys(self._named(options.categorical), Kind.CATEGORY)
+        labels, classes, notes = read_classes(
+            cells[self.target], marked, needs_classes, is_categorical=self.target in chosen
+        )
         self.notes = sheet.notes + notes
 
-        chosen = dict.fromkeys(self._named(options.categorical), Kind.CATEGORY)
         chosen |= dict.fromkeys(self._named(options.numeric), Kind.NUMBER)
         guessed = dict.fromkeys(partial_outputs(cells, classes), f"looks like {OUTPUT}")
         guessed |= sheet.not_features

@@ -91,6 +91,16 @@ def test_numbered_classes_are_not_continuous_but_ages_are(tmp_path):
         read(save(tmp_path, FRAME.assign(label=18 + np.arange(N) % 40)))
 
 
+def test_scattered_class_numbers_are_read_once_they_are_called_categories(tmp_path):
+    codes = 100 + 7 * (np.arange(N) % 40)
+    path = save(tmp_path, FRAME.assign(label=codes))
+    with pytest.raises(UserError, match="If each number is a class, add --categorical 'label'"):
+        read(path)
+    table = read(path, categorical=("Label",)).table
+    assert [int(table.classes[label]) for label in table.labels] == codes.tolist()
+    assert "label" not in table.features
+
+
 LEFT_OUT = {
     "": (np.arange(N), "identifier"),
     "shuffled": (RNG.permutation(N) + 7000, "identifier"),
