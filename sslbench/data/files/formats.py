@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from io import SEEK_END
 from pathlib import Path
 from typing import IO, Any
+from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
@@ -44,7 +45,7 @@ def read_sheet(path: Path, names: Sequence[str], options: Options) -> Sheet:
             f"{path.name} is not {options.encoding.upper()} text. Name its encoding, such as "
             f"{options.spelled('encoding', 'cp1252', 'utf-16')}, or save it as .csv or .xlsx."
         ) from None
-    except (*UNPACKING_ERRORS, pa.ArrowException, CalamineError) as error:
+    except (*UNPACKING_ERRORS, pa.ArrowException, CalamineError, ParseError) as error:
         raise UserError(
             f"Cannot read {path.name} ({printable(str(error)[:200])}). Is its suffix right?"
         ) from None

@@ -1,10 +1,11 @@
 """Reads a sheet of an Excel or OpenDocument workbook. Its numbers and dates keep their type."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from io import SEEK_END
+from io import SEEK_END, BytesIO
 from pathlib import Path
 from typing import IO, Any
+from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
 import pandas as pd
@@ -16,6 +17,8 @@ from sslbench.data.files.options import Options
 from sslbench.data.files.sheet import UNSAVED, Sheet
 from sslbench.data.files.text import require_name, shown
 
+ODF_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
 
 def read_workbook(path: Path, file: IO[bytes], names: Sequence[str], options: Options) -> Sheet:
     check_size(path, size=file.seek(0, SEEK_END))
@@ -26,7 +29,7 @@ def read_workbook(path: Path, file: IO[bytes], names: Sequence[str], options: Op
     titles = book.sheet_names
     if options.sheet is not None:
         titles = [require_name(options.sheet, titles, path.name, "sheet")]
-    is_ods = "content.xml" in parts  # calamine cannot tell which of its cells are merged
+    is_ods = "content.xml" in parts
     pages = [book.get_sheet_by_name(title, load_merged_cells=not is_ods) for title in titles]
     named = [page for page in pages if any(names_any(row, names) for row in _top(page, names)[-1:])]
     page = max(named or pages, key=lambda page: min(page.height, TOP_ROWS))
@@ -35,7 +38,8 @@ def read_workbook(path: Path, file: IO[bytes], names: Sequence[str], options: Op
 
     rows = page.to_python(skip_empty_area=False, preserve_errors=True)
     grid = pd.DataFrame(([_value(cell) for cell in row] for row in rows), dtype=object)
-    for (top, left), (bottom, right) in [] if is_ods else page.merged_cell_ranges:
+    merged = _merged_in_ods(file, page.name) if is_ods else page.merged_cell_ranges
+    for (top, left), (bottom, right) in merged:
         is_banner = top == bottom and left <= (page.start or (0, 0))[1]  # a title or a remark
         if not is_banner and top < len(grid) and left < grid.shape[1]:
             grid.iloc[top : bottom + 1, left : right + 1] = grid.iloc[top, left]
@@ -69,6 +73,30 @@ def _value(cell: Any) -> object:
         case CellError():
             return cell.value
     return cell
+
+
+def _merged_in_ods(file: IO[bytes], title: str) -> Iterator[tuple[tuple[int, int], ...]]:
+    """The first and last cell of each merged range, which calamine gives only for Excel."""
+
+    def number(element: ElementTree.Element, of: str) -> int:
+        return int(element.get(f"{ODF_TABLE}number-{of}", 1))
+
+    name, top, content = None, 0, ZipFile(file).read("content.xml")
+    if b"covered-table-cell" not in content:
+        return  # nothing is merged, though pandas writes spans of a wrong size
+    for event, row in ElementTree.iterparse(BytesIO(content), ("start", "end")):
+        if (event, row.tag) == ("start", f"{ODF_TABLE}table"):
+            name = row.get(f"{ODF_TABLE}name")
+        elif (event, row.tag) == ("end", f"{ODF_TABLE}table-row"):
+            if name == title:
+                left = 0
+                for cell in row:
+                    height, width = number(cell, "rows-spanned"), number(cell, "columns-spanned")
+                    if height * width > 1:
+                        yield (top, left), (top + height - 1, left + width - 1)
+                    left += number(cell, "columns-repeated")
+                top += number(row, "rows-repeated")
+            row.clear()
 
 
 def _formulas(file: IO[bytes], title: str, n_top: int) -> set[int]:

@@ -217,23 +217,58 @@ def test_merged_cells_errors_and_formulas_in_a_workbook(tmp_path):
         read(tmp_path / "t.xlsx", "twice")
 
 
-def test_an_open_document_spreadsheet(tmp_path):
-    def cell(value):
-        if isinstance(value, str):
-            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p>'
-        if isinstance(value, pd.Timestamp):
-            return f'<table:table-cell office:value-type="date" office:date-value="{value:%F}">'
-        return f'<table:table-cell office:value-type="float" office:value="{value}">'
+def ods_cell(value, attributes=""):
+    if isinstance(value, str):
+        rest = f'office:value-type="string"><text:p>{value}</text:p>'
+    elif isinstance(value, pd.Timestamp):
+        rest = f'office:value-type="date" office:date-value="{value:%F}">'
+    else:
+        rest = f'office:value-type="float" office:value="{value}">'
+    return f"<table:table-cell {attributes} {rest}</table:table-cell>"
 
-    rows = ""
-    for row in [list(TYPED), *TYPED.to_numpy().tolist()]:
-        cells = "".join(f"{cell(value)}</table:table-cell>" for value in row)
-        rows += f"<table:table-row>{cells}</table:table-row>"
-    with ZipFile(tmp_path / "t.ods", "w") as archive:
+
+def ods_row(*cells, attributes=""):
+    return f"<table:table-row {attributes}>{''.join(cells)}</table:table-row>"
+
+
+def save_ods(path, **sheets):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    tables = "".join(
+        f'<table:table table:name="{name}">{"".join(rows)}</table:table>'
+        for name, rows in sheets.items()
+    )
+    with ZipFile(path, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
-    assert_is_the_table(read(tmp_path / "t.ods").table)
+        archive.writestr("content.xml", f"<office:body {spaces}>{tables}</office:body>")
+    return path
+
+
+def test_an_open_document_spreadsheet(tmp_path):
+    rows = [ods_row(*map(ods_cell, row)) for row in [list(TYPED), *TYPED.to_numpy().tolist()]]
+    assert_is_the_table(read(save_ods(tmp_path / "t.ods", a=rows)).table)
+
+
+def test_merged_cells_in_an_open_document_spreadsheet(tmp_path):
+    covered, down = "<table:covered-table-cell/>", 'table:number-rows-spanned="3"'
+    twice = ods_cell(0.5, 'table:number-columns-repeated="2"')
+    rows = [
+        ods_row("<table:table-cell/>", attributes='table:number-rows-repeated="2"'),
+        ods_row(*map(ods_cell, ["x", "y", "label"])),
+        ods_row(twice, ods_cell("a", down)),
+        ods_row(ods_cell(1.5), ods_cell(7.5), covered),
+        ods_row(ods_cell(2.5), ods_cell(3.5), covered),
+        ods_row(ods_cell(0.1), ods_cell(4.5), "<table:table-cell/>"),
+        ods_row(ods_cell(9.5), ods_cell(1.1), ods_cell("b")),
+    ]
+    notes = [ods_row(ods_cell("A"), ods_cell("B"), ods_cell("C", 'table:number-rows-spanned="9"'))]
+    path = save_ods(tmp_path / "t.ods", notes=notes, data=rows)
+    assert read(path).table.labels.tolist() == [0, 0, 0, -1, 1]
+    uncovered = [row.replace(covered, "<table:table-cell/>") for row in rows]
+    assert read(save_ods(path, data=uncovered)).table.labels.tolist() == [0, -1, -1, -1, 1]
 
 
 def test_workbook_with_notes_first_and_the_table_offset(tmp_path):
