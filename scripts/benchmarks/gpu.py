@@ -54,8 +54,8 @@ def main() -> None:
     cases = [case for case in CASES if case[0] in sys.argv[1:] or not sys.argv[1:]]
     with ProcessPoolExecutor(max(local_workers() - 1, 1), get_context("spawn")) as pool:
         on_cpu = [pool.submit(timed, *case, "cpu") for case in cases]
-        on_gpu = [timed(*case, "cuda") for case in cases]
-        for (method, data, _), future, (gpu, scores) in zip(cases, on_cpu, on_gpu, strict=True):
+        for (method, data, n_seeds), future in zip(cases, on_cpu, strict=True):
+            gpu, scores = timed(method, data, n_seeds, "cuda")
             cpu, baseline = future.result()
             lead = (scores - baseline).dropna()
             say(

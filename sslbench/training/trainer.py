@@ -16,6 +16,7 @@ from sslbench.errors import UserError
 
 # One library under two names. The classes of one do not work with the other's Trainer.
 PACKAGES = ("pytorch_lightning", "lightning.pytorch")
+BANNERS = ("utilities.rank_zero", "accelerators.cuda")  # the modules that log them
 
 
 def new_trainer(
@@ -66,8 +67,9 @@ def require_device(device: str) -> None:
 @contextmanager
 def contained_lightning(package: str = PACKAGES[0]) -> Iterator[None]:
     """None of Lightning's banners or advice, and Ctrl-C stays a KeyboardInterrupt."""
-    banners = logging.getLogger(f"{package}.utilities.rank_zero")
-    banners.addFilter(_nothing)
+    banners = [logging.getLogger(f"{package}.{module}") for module in BANNERS]
+    for logger in banners:
+        logger.addFilter(_nothing)
     on_interrupt = signal.getsignal(signal.SIGINT)
     try:
         with warnings.catch_warnings():
@@ -79,7 +81,8 @@ def contained_lightning(package: str = PACKAGES[0]) -> Iterator[None]:
         signal.signal(signal.SIGINT, on_interrupt)
         raise KeyboardInterrupt from None
     finally:
-        banners.removeFilter(_nothing)
+        for logger in banners:
+            logger.removeFilter(_nothing)
 
 
 def _nothing(_: logging.LogRecord) -> bool:

@@ -1,11 +1,13 @@
 """What can be known of a GPU's path, and of a network's size, without a GPU or the memory."""
 
+import logging
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+from pytorch_lightning.accelerators import CUDAAccelerator
 from scipy import stats
 
 from sslbench.data.protocol import Protocol
@@ -16,6 +18,7 @@ from sslbench.training import size
 from sslbench.training.networks import start_run
 from sslbench.training.stack import stack
 from sslbench.training.stack.noise import DeviceDraws
+from sslbench.training.trainer import contained_lightning
 from tests.methods.schedules import METHODS, SHORT, limited
 from tests.tables import learnable, problems_of, table_of
 
@@ -63,6 +66,17 @@ def test_with_noise_on_the_device_a_run_is_the_same_in_any_stack(configs, monkey
         [alone], features = method.fit([fit.problem]), fit.problem.features
         found, expected = (each.model.predict_proba(features) for each in (fit, alone))
         np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_lightning_does_not_announce_the_gpu(caplog, monkeypatch):
+    monkeypatch.setattr("pytorch_lightning.accelerators.cuda.num_cuda_devices", lambda: 1)
+    monkeypatch.setenv("CUDA_DEVICE_ORDER", "")  # Lightning sets it
+    monkeypatch.setattr(logging.getLogger("pytorch_lightning"), "propagate", True)
+    with contained_lightning():
+        CUDAAccelerator.set_nvidia_flags(0)
+    assert not caplog.records
+    CUDAAccelerator.set_nvidia_flags(0)
+    assert "CUDA_VISIBLE_DEVICES" in caplog.text
 
 
 def test_sparsemax_by_sorting_is_the_cpus():
