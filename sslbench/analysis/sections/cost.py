@@ -25,7 +25,7 @@ def cost(evidence: Evidence) -> Section:
     section.blocks = [
         "These are CPU times, which depend on the processor. A run that trained in a stack is "
         "charged its share of the stack's time, so it would take longer alone.",
-        *_wall_times(evidence),
+        *_other_clocks(evidence),
         Beside([Plot("score_against_cost", "Score against cost", about, draw), table]),
     ]
     if len(names) > 1:
@@ -35,12 +35,17 @@ def cost(evidence: Evidence) -> Section:
     return section
 
 
-def _wall_times(evidence: Evidence) -> list[str]:
+def _other_clocks(evidence: Evidence) -> list[str]:
     runs = evidence.grid_runs(evidence.protocol)
-    is_old = runs["device"].isna() & runs["name"].isin(evidence.headline.names)
-    if not is_old.any():
-        return []
+    runs = runs[runs["name"].isin(evidence.headline.names)]
+    remarks = {
+        "Runs from sslbench 0.4.0 or earlier have wall times instead, which load inflates": (
+            runs["device"].isna()
+        ),
+        "Runs on a GPU have the time of the core that drove it": runs["device"] == "cuda",
+    }
     return [
-        "Runs from sslbench 0.4.0 or earlier have wall times instead, which load inflates: "
-        f"those of {listing(runs.loc[is_old, 'name'].unique())}."
+        f"{remark}: those of {listing(runs.loc[applies, 'name'].unique())}."
+        for remark, applies in remarks.items()
+        if applies.any()
     ]
