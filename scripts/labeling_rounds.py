@@ -1,8 +1,9 @@
 """Plays a user who labels in rounds, and checks what `predict` tells them against the truth.
 
-    python -m scripts.labeling_rounds rounds.jsonl --files everyday/*.parquet
+    python -m scripts.labeling_rounds rounds.jsonl --files TABLES/*.parquet
 
-A file's class is in its column `target`. Finished trials are kept in the first argument.
+`scripts.everyday` writes such files: the class is in the column `target`.
+Finished trials are kept in the first argument.
 """
 
 import argparse

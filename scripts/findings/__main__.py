@@ -6,7 +6,7 @@ python -m scripts.findings
 import re
 from pathlib import Path
 
-from scripts.findings import claims, conditions, tables
+from scripts.findings import advice, claims, conditions, tables
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.metrics import METRICS
 from sslbench.analysis.plots import style
@@ -17,7 +17,7 @@ from sslbench.study.store import Store
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = [*DOCS.glob("*.md"), REFERENCE_DIR / "README.md"]
 GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-TABLES = {table.__name__: table for table in (*claims.TABLES, *conditions.TABLES, *tables.TABLES)}
+TABLES = {t.__name__: t for module in (advice, claims, conditions, tables) for t in module.TABLES}
 DRAWN = ("blend", "catboost", "random_forest", "sslae", "slae_matched", "slae", "vime_semi")
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from scripts.findings import supplement
 from sslbench.analysis.comparison import CELL, Comparison, performance_areas
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.meta_data import held_out_accuracies, meta_data
-from sslbench.analysis.metrics import METRICS, SECONDS, Metric
+from sslbench.analysis.metrics import METRICS, Metric
 from sslbench.analysis.published import published
 from sslbench.analysis.runs import is_among
 from sslbench.analysis.sections.gaps import PARTS, under_both_protocols
@@ -42,7 +43,9 @@ def covers(*comparisons: Comparison) -> str:
 
 
 def compare(evidence: Evidence, metric: Metric, *names: str) -> Comparison:
-    return Comparison(evidence.scores(column=metric.column)[list(names)], metric)
+    """A GPU has run some methods on more datasets than the reference has."""
+    scores = evidence.scores(column=metric.column).assign(**supplement.stored("gpu", metric.column))
+    return Comparison(scores[list(names)], metric)
 
 
 def on_half(
@@ -66,7 +69,7 @@ def table(heading: str, rows: Mapping[str, Mapping[Any, str]]) -> pd.DataFrame:
     return frame.rename_axis(heading).reset_index()
 
 
-def _leads(comparison: Comparison, method: str, rival: str) -> dict:
+def leads(comparison: Comparison, method: str, rival: str) -> dict:
     return {b: with_interval(comparison.lead(method, rival, b)) for b in comparison.budgets}
 
 
@@ -88,7 +91,7 @@ def agreement_on_the_sample(evidence: Evidence) -> pd.DataFrame:
         pair = compare(evidence, PAPER, name, "sslae")
         if len(pair.datasets) < ALL_DATASETS:
             cells: dict[str, str] = {}
-            for budget, ours in _leads(pair, name, "sslae").items():
+            for budget, ours in leads(pair, name, "sslae").items():
                 theirs = printed.loc[budget, name] - printed.loc[budget, "sslae"]
                 cells |= {f"Ours at {budget:.0f}": ours, f"Paper at {budget:.0f}": signed(theirs)}
             rows[f"`{name}`"] = cells | {"Runs": covers(pair)}
@@ -97,22 +100,22 @@ def agreement_on_the_sample(evidence: Evidence) -> pd.DataFrame:
 
 def lead_of_sslae(evidence: Evidence) -> pd.DataFrame:
     trio = evidence.compare("sslae", "slae_matched", "slae")
-    return table("", {name: _leads(trio, *pair) for name, pair in PARTS.items()})
+    return table("", {name: leads(trio, *pair) for name, pair in PARTS.items()})
 
 
 def unlabeled_rows(evidence: Evidence) -> pd.DataFrame:
     rows = {}
     for name, control in sorted(evidence.controls().items()):
         pair = evidence.compare(name, control)
-        leads = _leads(pair, name, control)
-        cells: dict[Any, str] = {budget: leads[budget] for budget in (50, 500)}
+        gains = leads(pair, name, control)
+        cells: dict[Any, str] = {budget: gains[budget] for budget in (50, 500)}
         rows[f"`{name}`"] = {"Control": f"`{control}`"} | cells | {"Runs": covers(pair)}
     return table("Method", rows)
 
 
 def validation_labels(evidence: Evidence) -> pd.DataFrame:
     rows = {
-        f"`{name}`": _leads(both, "paper", "strict") | {"Runs": covers(both)}
+        f"`{name}`": leads(both, "paper", "strict") | {"Runs": covers(both)}
         for name, both in under_both_protocols(evidence).items()
         if evidence.is_on_grid(both)
     }
@@ -130,48 +133,6 @@ def meta_model(evidence: Evidence) -> pd.DataFrame:
         for name, row in found.iterrows()
     }
     return table("Predictor", rows)
-
-
-def ranking(evidence: Evidence) -> pd.DataFrame:
-    names = [
-        name for name in evidence.leaderboard("paper", with_extras=True).names if "[" not in name
-    ]
-    held_out = on_half(evidence, "held_out_half", *names)
-    seconds = on_half(evidence, "held_out_half", *names, metric=SECONDS).means.mean()
-    rows = {
-        f"`{name}`": {budget: f"{100 * mean:.1f}" for budget, mean in held_out.means[name].items()}
-        | {"Mean rank": f"{held_out.mean_ranks[name].mean():.1f}"}
-        | {"Seconds a fit": f"{seconds[name]:.2f}"}
-        for name in held_out.methods
-    }
-    return table("Method", rows)
-
-
-def blend(evidence: Evidence) -> pd.DataFrame:
-    def half(preset: str, rival: str, metric: Metric | None = None) -> Comparison:
-        return on_half(evidence, preset, "blend", rival, metric=metric)
-
-    control = half("held_out_half", "blend_supervised")
-    trailing = (
-        (control.cells["blend_supervised"] - control.cells["blend"] > 0.02).groupby("budget").sum()
-    )
-    losses = half("held_out_half", "catboost", METRICS["log_loss"]).means
-    seconds = half("held_out_half", "catboost", SECONDS).means
-
-    def both(means: pd.DataFrame) -> pd.Series:
-        return means.apply(lambda row: f"{row['blend']:.2f} ({row['catboost']:.2f})", axis=1)
-
-    rows = {
-        "Lead over `catboost`": _leads(half("held_out_half", "catboost"), "blend", "catboost"),
-        "Lead over `blend_supervised`": _leads(control, "blend", "blend_supervised"),
-        "Datasets on which it trails that by over 2": trailing.astype(str),
-        "Log loss (CatBoost's)": both(losses),
-        "Seconds a fit (CatBoost's)": both(seconds),
-        "On the design half: lead over `catboost`": _leads(
-            half("design_half", "catboost"), "blend", "catboost"
-        ),
-    }
-    return table("", {name: dict(cells.items()) for name, cells in rows.items()})
 
 
 def thesis_accuracies(evidence: Evidence) -> pd.DataFrame:
@@ -237,7 +198,5 @@ TABLES = (
     unlabeled_rows,
     validation_labels,
     meta_model,
-    ranking,
-    blend,
     thesis,
 )

@@ -1,0 +1,23 @@
+"""The runs in `results/supplement/`, which are no part of the reference."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from sslbench.analysis.comparison import RUN
+from sslbench.study.store import Store
+
+FOLDER = Path(__file__).parents[2] / "results/supplement"
+
+
+def stored(name: str, column: str) -> pd.DataFrame:
+    """One folder's values, as runs × methods."""
+    runs = Store(FOLDER / name).read().query("status == 'ok'")
+    return runs.pivot(index=RUN, columns="method", values=column)
+
+
+def beside_foundation_models() -> pd.DataFrame:
+    """Mean ROC AUC, as methods × budgets."""
+    ours, theirs = (pd.read_csv(FOLDER / f"foundation/{n}.csv") for n in ("ours", "published"))
+    ours["method"] = "`" + ours["method"] + "`"
+    return pd.concat([ours, theirs]).pivot_table("roc_auc", "method", "budget", sort=False)
