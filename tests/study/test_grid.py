@@ -42,6 +42,7 @@ def test_the_study_has_the_papers_72000_runs(configs):
 def test_every_preset_expands(configs, path):
     sweeper = configs.compose([f"experiment={path.stem}"]).hydra.sweeper
     narrowed = f"experiment={path.stem} seed=7" + " data=car" * (not sweeper.grids)
+    narrowed += " method=blend" * (path.stem == "conditions")  # test_passes expands all of it
     jobs = jobs_of(configs, narrowed, plain(sweeper.params), plain(sweeper.grids))
     assert {seed for job in jobs for _, seed in job.runs} == {7}
 

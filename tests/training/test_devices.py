@@ -72,6 +72,7 @@ def test_lightning_does_not_announce_the_gpu(caplog, monkeypatch):
     monkeypatch.setattr("pytorch_lightning.accelerators.cuda.num_cuda_devices", lambda: 1)
     monkeypatch.setenv("CUDA_DEVICE_ORDER", "")  # Lightning sets it
     monkeypatch.setattr(logging.getLogger("pytorch_lightning"), "propagate", True)
+    caplog.set_level(logging.INFO, CUDAAccelerator.__module__)
     with contained_lightning():
         CUDAAccelerator.set_nvidia_flags(0)
     assert not caplog.records
