@@ -33,8 +33,10 @@ def test_with_the_same_noise_a_gpu_predicts_what_the_cpu_does(network, monkeypat
     torch.cuda.reset_peak_memory_stats()
     found, expected = (predictions(spec, *rest, device) for device in ("cuda", "cpu"))
     assert torch.cuda.max_memory_allocated() > torch.cuda.memory_allocated()
-    # TabNet magnifies rounding on the odd row, on a CPU too.
-    assert np.isclose(found, expected, atol=1e-3).mean() > 0.99
+    if spec.name == "tabnet_self":  # it magnifies rounding on one of these rows, on a CPU too
+        assert np.isclose(found, expected, atol=1e-3).mean() > 0.99
+    else:
+        np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
 def test_a_run_is_the_same_alone_and_in_a_stack(network):
