@@ -19,6 +19,7 @@ from sslbench.data.table import UNLABELED, Table
 from sslbench.methods.metrics import scores
 
 FOLDER = Path(__file__).parents[1] / "results/supplement/foundation"
+METHODS = ("blend", "catboost")
 SEEDS = range(3)
 
 
@@ -57,7 +58,7 @@ def main() -> None:
     published, rows = pd.read_csv(FOLDER / "published.csv"), []
     for data, budgets in published.groupby("data")["budget"]:
         table = in_openml_order(load_dataset(str(data)))
-        for method, budget in product(sys.argv[1:], budgets.unique()):
+        for method, budget in product(sys.argv[1:] or METHODS, budgets.unique()):
             mean = np.mean([roc_auc(method, table, budget, seed) for seed in SEEDS])
             rows.append((data, method, budget, round(mean, 4)))
     pd.DataFrame(rows, columns=published.columns).to_csv(FOLDER / "ours.csv", index=False)

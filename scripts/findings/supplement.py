@@ -1,18 +1,22 @@
 """The runs in `results/supplement/`, which are no part of the reference."""
 
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
 from sslbench.analysis.comparison import RUN
+from sslbench.analysis.runs import without_copies
 from sslbench.study.store import Store
 
 FOLDER = Path(__file__).parents[2] / "results/supplement"
 
 
+@cache
 def stored(name: str, column: str) -> pd.DataFrame:
     """One folder's values, as runs × methods."""
-    runs = Store(FOLDER / name).read().query("status == 'ok'")
+    # A file's name in the results depends on its path, so another clone stores it a second time.
+    runs, _ = without_copies(Store(FOLDER / name).read().query("status == 'ok'"))
     return runs.pivot(index=RUN, columns="method", values=column)
 
 
