@@ -43,7 +43,7 @@ def covers(*comparisons: Comparison) -> str:
 
 
 def compare(evidence: Evidence, metric: Metric, *names: str) -> Comparison:
-    """A GPU has run some methods on more datasets than the reference has."""
+    """A method that ran on a GPU is judged by those runs, which cover more datasets."""
     scores = evidence.scores(column=metric.column).assign(**supplement.stored("gpu", metric.column))
     return Comparison(scores[list(names)], metric)
 

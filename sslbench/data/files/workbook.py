@@ -83,7 +83,7 @@ def _merged_in_ods(file: IO[bytes], title: str) -> Iterator[tuple[tuple[int, int
 
     name, top, content = None, 0, ZipFile(file).read("content.xml")
     if b"covered-table-cell" not in content:
-        return  # nothing is merged, though pandas writes spans of a wrong size
+        return  # a real merge covers cells; pandas writes wrong spans and covers none
     for event, row in ElementTree.iterparse(BytesIO(content), ("start", "end")):
         if (event, row.tag) == ("start", f"{ODF_TABLE}table"):
             name = row.get(f"{ODF_TABLE}name")
