@@ -11,4 +11,5 @@ passes:
   - {title: the conditions, experiment: conditions, preset: conditions}
   - {title: the thesis, experiment: thesis, preset: thesis}
   - {title: the tuning study, experiment: tuning, preset: tuning}
+  - {title: the other methods under strict, experiment: strict, preset: strict_field}
   - {title: the foundation model, experiment: foundation, preset: foundation}

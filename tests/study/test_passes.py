@@ -76,6 +76,14 @@ def test_every_method_meets_its_control(configs, everything):
     }
 
 
+def test_strict_has_the_methods_whose_runs_it_changes(configs, everything):
+    jobs = [job for each in everything if "strict" in each.title for job in each.jobs]
+    needs = {name: configs.method(name).needs for name in METHODS if "tabicl" not in name}
+    assert {(job.identity[1], job.identity[3]) for job in jobs} == {
+        (name, "strict") for name, own in needs.items() if own.uses_unlabeled or own.uses_validation
+    }
+
+
 def test_an_experiment_can_be_had_without_the_others_that_use_its_methods(configs):
     [only] = passes(configs, 1, ["car"], ["sslae"], ["strict"])
     budgets = 50, 100, 200, 350, 500
