@@ -61,7 +61,9 @@ def main() -> None:
         for method, budget in product(sys.argv[1:] or METHODS, budgets.unique()):
             mean = np.mean([roc_auc(method, table, budget, seed) for seed in SEEDS])
             rows.append((data, method, budget, round(mean, 4)))
-    pd.DataFrame(rows, columns=published.columns).to_csv(FOLDER / "ours.csv", index=False)
+    new = pd.DataFrame(rows, columns=published.columns)
+    others = pd.read_csv(FOLDER / "ours.csv").query("method not in @new.method")
+    pd.concat([others, new]).to_csv(FOLDER / "ours.csv", index=False)
 
 
 if __name__ == "__main__":
