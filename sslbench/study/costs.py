@@ -20,7 +20,7 @@ STACK_GAIN = 0.5  # in a stack of n, a run is about n ** 0.5 times as fast as al
 
 class Costs:
     def __init__(self, reference: pd.DataFrame, slowness: float = 1.0) -> None:
-        self.runs = reference[reference["status"] == "ok"]
+        self.runs = reference[(reference["status"] == "ok") & (reference["device"] != "cuda")]
         self.slowness = slowness  # of this computer, against the reference's
         self.similar_runs = cache(self._similar_runs)
         self.times = cache(self._times)
@@ -57,7 +57,10 @@ class Costs:
     def _times(self, method: str, thesis_variant: str | None, gain: float) -> "RunTimes":
         runs = self.similar_runs(method, thesis_variant)
         stack_size = runs.groupby(["variant", "data"])["seed"].transform("size")
-        return RunTimes(runs.assign(alone=runs["fit_seconds"] * stack_size**gain))
+        alone = runs["fit_seconds"] * stack_size**gain
+        if not gain:  # then seeds differ mostly by their processor, and our scale is the fastest's
+            alone = alone.groupby([runs["data"], runs["budget"]]).transform("min")
+        return RunTimes(runs.assign(alone=alone))
 
 
 class RunTimes:

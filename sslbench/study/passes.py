@@ -110,7 +110,7 @@ def _notes(
         notes.append(f"{start} an extra is missing for {', '.join(absent)}. Run: {commands}")
     if unknown:
         notes.append(
-            f"{start} the reference has no runs of {', '.join(unknown)} to estimate from. Run: "
+            f"{start} the reference has no CPU time of {', '.join(unknown)} to estimate from. Run: "
             f"python -m sslbench -m experiment={entry['preset']} method={','.join(unknown)}"
         )
     return notes

@@ -83,7 +83,9 @@ def test_what_the_reference_lacks_is_named_and_left_out(sslbench, monkeypatch):
     some = sslbench(*narrowed, "strict", "--methods", "slae,mlp")
     words = " ".join(some.out.split())
     assert some.status == 0 and " all 5 " in words
-    assert "Left out of the pass 'the strict protocol': the reference has no runs of slae" in words
+    assert (
+        "Left out of the pass 'the strict protocol': the reference has no CPU time of slae" in words
+    )
     assert "python -m sslbench -m experiment=strict method=slae" in words
 
     none = sslbench(*narrowed, "strict", "--methods", "slae")

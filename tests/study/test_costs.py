@@ -60,6 +60,14 @@ def test_only_a_stack_makes_more_seeds_cheaper(configs, method, cheaper):
     assert costs.of(four) == pytest.approx(4 * costs.of(seed) / cheaper)
 
 
+def test_times_from_a_slower_processor_or_a_gpu_are_not_this_ones(configs):
+    slower = reference("catboost", NAMES, factor=3).assign(seed=1)
+    on_gpu = reference("tabm", NAMES, "cuda")
+    costs = Costs(pd.concat([reference("catboost", NAMES), slower, on_gpu], ignore_index=True))
+    assert costs.of(job(configs, "catboost", "car")) == pytest.approx(law("car", 200), rel=0.01)
+    assert not costs.has_estimate(job(configs, "tabm", "car"))
+
+
 def test_one_run_is_enough_for_an_estimate_under_its_own_protocol(configs):
     costs, asked = Costs(reference("mlp", ["car"])[:1]), job(configs, "mlp", "usps")
     assert costs.has_estimate(asked) and costs.of(asked) > 0
