@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +12,7 @@ from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -21,6 +23,8 @@ from sslbench.errors import UserError, suggestion
 from sslbench.methods.spec import MethodSpec
 from sslbench.paths import CONF_DIR
 
+SETTING = re.compile(r"[+~]*(?!hydra\.)\w+\.")  # an override such as method.dropout=0.2
+
 
 class MethodConfigs:
     """The files of `conf/` and of a user's `--config-dir`."""
@@ -28,6 +32,7 @@ class MethodConfigs:
     def __init__(self, loader: ConfigLoader) -> None:
         self.loader = loader
         self.defaults = cache(self._defaults)
+        self._composed = cache(self._compose)
 
     @classmethod
     def standalone(cls, config_dir: str | Path | None = None) -> Self:
@@ -41,8 +46,13 @@ class MethodConfigs:
         return cls(ConfigLoaderImpl(search_path))
 
     def compose(self, overrides: Sequence[str]) -> DictConfig:
+        """Hydra takes 60 ms to read its files, so each choice of them is composed only once."""
+        settings = [*filter(SETTING.match, overrides)]
         with self.explained(overrides):
-            return self.loader.load_configuration("config", list(overrides), RunMode.RUN)
+            config = deepcopy(self._composed(*(o for o in overrides if o not in settings)))
+            parsed = OverridesParser.create().parse_overrides(settings)
+            ConfigLoaderImpl._apply_overrides_to_config(parsed, config)
+        return config
 
     def method(self, name: str, config: dict[str, Any] | None = None) -> MethodSpec:
         defaults = self.defaults("method", name)
@@ -98,6 +108,9 @@ class MethodConfigs:
         if sweep := re.match(r"(?:Ambiguous value for argument|Sweep parameters) '(.*)'", message):
             return f"'{sweep[1]}' has several values: add -m to sweep over them."
         return " ".join(message.split("\n")[:2])
+
+    def _compose(self, *overrides: str) -> DictConfig:
+        return self.loader.load_configuration("config", list(overrides), RunMode.RUN)
 
     def _defaults(self, group: str, name: str) -> dict[str, Any]:
         with self.explained([]):

@@ -1,11 +1,14 @@
 import pytest
 import torch
+from hydra.types import RunMode
+from omegaconf import OmegaConf
 
 from sslbench import memory
 from sslbench.data.catalog import catalog
 from sslbench.errors import UserError
 from sslbench.paths import CONF_DIR
 from sslbench.study.configs import plain
+from sslbench.study.passes import LISTED
 from sslbench.study.sweep.grid import expand
 from sslbench.study.sweep.launcher import Launcher
 from sslbench.study.sweep.placement import bundled, spread
@@ -38,11 +41,32 @@ def test_the_study_has_the_papers_72000_runs(configs):
     }
 
 
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        "method.dropout=0.3 method=slae protocol.labels=biased protocol=strict seed=4",
+        "experiment=thesis method=mlp ++trainer.max_time.hours=1 ~method.search_space",
+        "data=file data.path=a.csv data.path=b.csv +method.new={a:[1]} hydra.launcher.n_jobs=3",
+    ],
+)
+def test_a_config_is_hydras_own_whatever_was_composed_before(configs, overrides):
+    overrides = overrides.split()
+    configs.compose([*overrides, "tuning.trials=1"]).rerun = True
+    ours = configs.compose(overrides)
+    theirs = configs.loader.load_configuration("config", overrides, RunMode.RUN)
+    assert ours.hydra.launcher == theirs.hydra.launcher
+    assert ours.hydra.runtime.choices == theirs.hydra.runtime.choices
+    ours, theirs = (OmegaConf.to_container(each) | {"hydra": None} for each in (ours, theirs))
+    assert ours == theirs
+
+
 @pytest.mark.parametrize("path", sorted(CONF_DIR.glob("experiment/*.yaml")), ids=lambda p: p.stem)
 def test_every_preset_expands(configs, path):
     sweeper = configs.compose([f"experiment={path.stem}"]).hydra.sweeper
     narrowed = f"experiment={path.stem} seed=7" + " data=car" * (not sweeper.grids)
-    narrowed += " method=blend" * (path.stem == "conditions")  # test_passes expands all of it
+    if path.stem in {entry["preset"] for entry in LISTED}:  # test_passes expands all of these
+        grid = plain(sweeper.params) | next(iter(plain(sweeper.grids) or ()), {})
+        narrowed += f" method={grid['method'].split(',')[0]}"
     jobs = jobs_of(configs, narrowed, plain(sweeper.params), plain(sweeper.grids))
     assert {seed for job in jobs for _, seed in job.runs} == {7}
 

@@ -77,7 +77,7 @@ def _spell(configs: Configs, override: Override) -> list[str]:
 
 
 def _jobs(configs: Configs, axes: Axes) -> Iterator[Job]:
-    """Composing takes 60 ms, so datasets and setups are each composed once, not once per pair."""
+    """Composing is slow, so datasets and setups are each composed once, not once per pair."""
     folded = {key: _numbers(axes.pop(key)) for key in ("budget", "seed") if key in axes}
     data_keys = [key for key in axes if key.split(".")[0] == "data"]
     datasets = list(product(*(axes.pop(key) for key in data_keys)))
