@@ -14,3 +14,4 @@ hydra:
         tabnet,tabnet_self,tab_transformer,ft_transformer,realmlp,tabm,
         random_forest_self_training,xgboost_self_training,lightgbm_self_training,
         catboost_self_training
+      seed: range(3)
