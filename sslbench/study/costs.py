@@ -58,7 +58,9 @@ class Costs:
         runs = self.similar_runs(method, thesis_variant)
         stack_size = runs.groupby(["variant", "data"])["seed"].transform("size")
         alone = runs["fit_seconds"] * stack_size**gain
-        if not gain:  # then seeds differ mostly by their processor, and our scale is the fastest's
+        # The reference mixes processors, and `slowness` is measured against the fastest of them.
+        # A stacked run's time also varies with its stack, so those keep all their seeds.
+        if not gain:
             alone = alone.groupby([runs["data"], runs["budget"]]).transform("min")
         return RunTimes(runs.assign(alone=alone))
 
