@@ -49,11 +49,11 @@ def compare(evidence: Evidence, metric: Metric, *names: str) -> Comparison:
 
 
 def on_half(
-    evidence: Evidence, preset: str, *names: str, metric: Metric | None = None
+    evidence: Evidence, preset: str, *names: str, metric: Metric | None = None, protocol: str = ""
 ) -> Comparison:
     listed = Configs.standalone().compose([f"experiment={preset}"]).hydra.sweeper.params.data
     metric = metric or evidence.metric
-    scores = evidence.scores(column=metric.column)[list(names)]
+    scores = evidence.scores(protocol, metric.column)[list(names)]
     return Comparison(scores[scores.index.isin(listed.replace(" ", "").split(","), "data")], metric)
 
 
