@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from scripts.findings import supplement
-from scripts.findings.tables import covers, leads, on_half, table
+from scripts.findings.tables import compare, covers, leads, on_half, table, with_interval
 from sslbench.analysis.comparison import Comparison
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.metrics import METRICS, Metric
@@ -59,11 +59,13 @@ def foundation_models(_: Evidence) -> pd.DataFrame:
     return table("Method", {str(name): dict(row.items()) for name, row in means.iterrows()})
 
 
+def _ranked(evidence: Evidence) -> list[str]:
+    names = evidence.leaderboard("strict", with_extras=True).names
+    return [name for name in names if "[" not in name]
+
+
 def ranking(evidence: Evidence) -> pd.DataFrame:
-    names = [
-        name for name in evidence.leaderboard("paper", with_extras=True).names if "[" not in name
-    ]
-    held_out = on_half(evidence, "held_out_half", *names)
+    held_out = on_half(evidence, "held_out_half", *_ranked(evidence), protocol="strict")
     seconds = supplement.stored("timing", "fit_seconds").mean()
     rows = {
         f"`{name}`": {budget: f"{100 * mean:.1f}" for budget, mean in held_out.means[name].items()}
@@ -75,17 +77,23 @@ def ranking(evidence: Evidence) -> pd.DataFrame:
 
 
 def unranked(evidence: Evidence) -> pd.DataFrame:
-    """The methods that `ranking` lacks, on the runs that were timed."""
-    timed = Comparison(supplement.stored("timing", evidence.metric.column), evidence.metric)
-    seconds = supplement.stored("timing", "fit_seconds").mean()
-    ranked = evidence.leaderboard("paper", with_extras=True).names
+    """The methods that `ranking` lacks, under `paper`. Some have only the runs that were timed."""
+    metric, seconds = evidence.metric, supplement.stored("timing", "fit_seconds").mean()
+    timed = Comparison(supplement.stored("timing", metric.column), metric)
+    pairs = {
+        name: compare(evidence, metric, name, "blend")
+        if name in evidence.scores()
+        else timed.only([name, "blend"])
+        for name in seconds.index.drop(_ranked(evidence))
+    }
     rows = {
         f"`{name}`": {
-            "Lead over `blend`": leads(timed, name, "blend")[timed.budgets[0]],
+            "Lead over `blend`": with_interval(pairs[name].lead(name, "blend")),
+            "Budgets": str(len(pairs[name].budgets)),
+            "Runs": covers(pairs[name]),
             "Seconds a fit": f"{seconds[name]:.1f}",
         }
-        for name in timed.methods
-        if name not in ranked
+        for name in sorted(pairs, key=lambda name: pairs[name].lead("blend", name).mean)
     }
     return table("Method", rows)
 
