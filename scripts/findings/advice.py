@@ -76,24 +76,27 @@ def ranking(evidence: Evidence) -> pd.DataFrame:
     return table("Method", rows)
 
 
+def _beside_blend(evidence: Evidence, name: str) -> Comparison:
+    """Under `paper`. A method that the reference lacks is judged by the runs that were timed."""
+    if name in evidence.scores():
+        return compare(evidence, evidence.metric, name, "blend")
+    timed = supplement.stored("timing", evidence.metric.column)
+    return Comparison(timed[[name, "blend"]], evidence.metric)
+
+
 def unranked(evidence: Evidence) -> pd.DataFrame:
-    """The methods that `ranking` lacks, under `paper`. Some have only the runs that were timed."""
-    metric, seconds = evidence.metric, supplement.stored("timing", "fit_seconds").mean()
-    timed = Comparison(supplement.stored("timing", metric.column), metric)
-    pairs = {
-        name: compare(evidence, metric, name, "blend")
-        if name in evidence.scores()
-        else timed.only([name, "blend"])
-        for name in seconds.index.drop(_ranked(evidence))
-    }
+    """The methods that `ranking` lacks, the nearest to `blend` first."""
+    seconds = supplement.stored("timing", "fit_seconds").mean()
+    pairs = {name: _beside_blend(evidence, name) for name in seconds.index.drop(_ranked(evidence))}
+    gaps = {name: pair.lead(name, "blend") for name, pair in pairs.items()}
     rows = {
         f"`{name}`": {
-            "Lead over `blend`": with_interval(pairs[name].lead(name, "blend")),
+            "Lead over `blend`": with_interval(gaps[name]),
             "Budgets": str(len(pairs[name].budgets)),
             "Runs": covers(pairs[name]),
             "Seconds a fit": f"{seconds[name]:.1f}",
         }
-        for name in sorted(pairs, key=lambda name: pairs[name].lead("blend", name).mean)
+        for name in sorted(gaps, key=lambda name: -gaps[name].mean)
     }
     return table("Method", rows)
 
