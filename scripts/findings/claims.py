@@ -82,9 +82,10 @@ def _side_studies(evidence: Evidence) -> Iterator[Claim]:
     for method, tuned in sorted(evidence.tuned.items()):
         pair = compare(evidence, PAPER, tuned, method)
         theirs = printed.mean()[method, "tuned"] - printed.mean()[method, "default"]
-        ours = 100 * pair.lead(tuned, method).mean
+        gain = pair.lead(tuned, method)
         text = f"Tuning adds little to `{method}`: its mean gain"
-        yield text, signed(theirs), signed(ours), covers(pair), _yes(ours < 100 * ROPE)
+        verdict = "yes" if gain.high < ROPE else "**no**" if gain.low > ROPE else "not shown"
+        yield text, signed(theirs), with_interval(gain), covers(pair), verdict
 
 
 def _meta_analysis(evidence: Evidence) -> Iterator[Claim]:
