@@ -65,7 +65,7 @@ def _beats(
     text: str, theirs: float, pair: Comparison, method: str, rival: str, budget: int = 50
 ) -> Claim:
     ours = pair.lead(method, rival, budget)
-    verdict = ("not shown", "yes", "**no**")[ours.sign]
+    verdict = _verdict(ours.sign > 0, ours.sign < 0)
     return text, signed(theirs), with_interval(ours), covers(pair), verdict
 
 
@@ -76,7 +76,7 @@ def _side_studies(evidence: Evidence) -> Iterator[Claim]:
     printed = printed[[f"lambda={weight}" for weight in middling.values()]]
     theirs, ours = ((s.max(axis=1) - s.min(axis=1)).max() for s in (printed, 100 * runs.means))
     text = "λ hardly matters from 0.1 to 0.8: the widest spread at any budget"
-    yield text, f"{theirs:.1f}", f"{ours:.1f}", covers(runs), _yes(ours < 100 * ROPE)
+    yield text, f"{theirs:.1f}", f"{ours:.1f}", covers(runs), _verdict(ours < 100 * ROPE)
 
     printed = published("6").query("measure == 'auprc'").groupby(["method", "variant"])["value"]
     for method, tuned in sorted(evidence.tuned.items()):
@@ -84,7 +84,7 @@ def _side_studies(evidence: Evidence) -> Iterator[Claim]:
         theirs = printed.mean()[method, "tuned"] - printed.mean()[method, "default"]
         gain = pair.lead(tuned, method)
         text = f"Tuning adds little to `{method}`: its mean gain"
-        verdict = "yes" if gain.high < ROPE else "**no**" if gain.low > ROPE else "not shown"
+        verdict = _verdict(gain.high < ROPE, gain.low > ROPE)
         yield text, signed(theirs), with_interval(gain), covers(pair), verdict
 
 
@@ -97,7 +97,7 @@ def _meta_analysis(evidence: Evidence) -> Iterator[Claim]:
         f"{printed['datasets_won_by_sslae']:.0f} of {PAPER_DATASETS}",
         f"{sum(areas > 0)} of {len(areas)}",
         covers(pair),
-        _yes((areas > 0).mean() > 0.5),
+        _verdict((areas > 0).mean() > 0.5),
     )
     data = meta_data(evidence, areas)
     trends = meta_model.trends(data.features[list(LINKED)], data.areas, data.families)
@@ -121,13 +121,13 @@ def thesis_claims(evidence: Evidence) -> pd.DataFrame:
         for text, others in rivals.items():
             ours, theirs = part.loc[whole] - others.max()
             if theirs > 0:  # else the thesis does not claim it, or the reference lacks the runs
-                verdict = "yes" if ours >= 100 * ROPE else "**no**" if ours < 0 else "not shown"
+                verdict = _verdict(ours >= 100 * ROPE, ours < 0)
                 rows.append((f"On `{data}` it {text}", signed(theirs), signed(ours), verdict))
     return pd.DataFrame(rows, columns=["Claim", "Theirs", "Ours", "Holds"])
 
 
-def _yes(holds: bool) -> str:
-    return "yes" if holds else "**no**"
+def _verdict(holds: bool, fails: bool = True) -> str:
+    return "yes" if holds else "**no**" if fails else "not shown"
 
 
 TABLES = (paper_claims, thesis_claims)
