@@ -13,9 +13,15 @@ from sslbench.data.files.text import as_text, fold, matches
 
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, the thousands mark
 TIDYING = (
-    (r"^'| ?[\p{Sc}%] ?", ""),
-    (r"^\((.*)\)$|^[−–](.*)", r"-\1\2"),
+    (r"^'|(?:\b[a-z]{1,2}\$| ?[\p{Sc}%]) ?", ""),
+    (r"(\d[.,])[-–]+$", r"\100"),  # 12,- is 12,00
+    # A ledger's minus trails. Without decimals, as in 2-, it may be a grade.
+    (r"^\((.*)\)$|^[−–](.*)|^(.*[.,]\d+)-$", r"-\1\2\3"),
     (r"[ '’](\d{3})", r"\1"),
+)
+UNIT_PLACES = (
+    r"^-?[\d.,]+ ?(?P<unit>[^\d\s.,%-]{1,6})$",
+    r"^(?P<unit>\pL{2,3}\.?) -?[\d.,'’ ]+[.,]\d\d$",  # without cents it may be a serial number
 )
 
 
@@ -80,11 +86,13 @@ def _parse(text: pa.Array, decimal: str) -> np.ndarray:
 
 
 def unit_of(text: pa.Array) -> str:
-    """The unit that follows nearly every cell's number, as in 5.3 kg. A few values are codes."""
-    found = pc.extract_regex(text[:200], r"^-?[\d.,]+ ?(?P<unit>[^\d\s.,%-]{1,6})$")
-    units = found.field("unit").to_pylist()
-    unit = mode(units or [""])
-    return unit if units.count(unit) >= 0.9 * len(units) and len(text.unique()) > 5 else ""
+    """The unit of nearly every cell, as in 5.3 kg or CHF 5.30. A few values are codes."""
+    for pattern in UNIT_PLACES:
+        units = pc.extract_regex(text[:200], pattern).field("unit").to_pylist()
+        unit = mode(units or [""])
+        if unit and units.count(unit) >= 0.9 * len(units) and len(text.unique()) > 5:
+            return unit
+    return ""
 
 
 def without_unit(text: pa.Array, unit: str) -> pa.Array:

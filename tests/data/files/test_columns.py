@@ -173,6 +173,29 @@ def test_a_percentage_is_a_fraction_also_where_its_sign_is_left_off(tmp_path):
         assert features["x"][:2].tolist() == [0.26, 0.075]
 
 
+AMOUNTS = {
+    "trailing minus": lambda x: f"{abs(x):,.2f}{'-' * (x < 0)}",
+    "dash for no cents": lambda x: f"{x:.2f}".replace(".", ",").replace(",00", ",-"),
+    "reais": lambda x: f"R$ {x:,.2f}".translate(str.maketrans(",.", ".,")),
+    "US dollars": lambda x: f"{'-' * (x < 0)}US${abs(x):,.2f}",
+    "francs": lambda x: f"CHF {x:,.2f}".replace(",", "'"),
+    "rupees": lambda x: f"Rs. {x:,.2f}",
+}
+
+
+@pytest.mark.parametrize("way", AMOUNTS)
+def test_money_is_read_as_ledgers_write_it(tmp_path, way):
+    amounts = (np.random.default_rng(0).integers(-9000, 9000, N) / 4).tolist()
+    known = read(save(tmp_path, FRAME.assign(balance=[*map(AMOUNTS[way], amounts)])))
+    assert known.table.features["balance"].tolist() == amounts
+
+
+@pytest.mark.parametrize("typed", ["{}-", "INV {}", "E{}.65"])
+def test_grades_and_codes_are_no_amounts(tmp_path, typed):
+    cells = [typed.format(10 + row % 8) for row in range(N)]
+    assert read(save(tmp_path, FRAME.assign(x=cells))).table.features["x"].dtype == "category"
+
+
 def test_ten_thousand_values_do_not_become_ten_thousand_inputs(tmp_path):
     rows = np.arange(30_000)
     frame = pd.DataFrame({"shop": [f"shop {i % 10_000}" for i in rows], "label": rows % 2})
