@@ -160,7 +160,7 @@ def about_blend(comparison: Comparison) -> str:
         return ""
     seen = [name for name in comparison.datasets if name in design_half()]
     if not seen:
-        return "blend is sslbench's own method. It was designed on none of these datasets."
+        return "blend is sslbench's own method. The study's datasets that shaped it are not here."
     return (
         f"blend is sslbench's own method. It was designed on {len(seen)} of these "
         f"{count(len(comparison.datasets), 'dataset')}, which favours it: {listing(seen, most=4)}."
