@@ -5,20 +5,30 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sslbench.data.files.text import fold, matches
+from sslbench.data.files.text import fold, matches, rewritten
 
 DAY_ZERO = pd.Timestamp("1899-12-30", tz="UTC")
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = r"\d\d?(st|nd|rd|th)?"
+_EAST_ASIAN = r"[\p{Han}\p{Hangul}. ]"
 UNAMBIGUOUS = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}[-/]\d\d|\d\d?/\d{4}|([a-z]+,? )?"
     rf"({_DAY}[-./ ]+{_MONTH}[-.,/ ]+(\d\d)?\d\d|{_MONTH}[-. ]+({_DAY}[-, ]+)?\d{{4}})"
 )
 YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
 DAY_AND_TIME = (
-    r"^(?P<day>.*?)(?:(?:^|[t, ]+)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?$"
+    r"^(?P<day>.*?)(?:(?:^|,? at |[t,: ]+\+?)"
+    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?:z|utc|[a-z]{2,3}t)?"
+    r"(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?)?$"
+)
+YEAR_BEFORE_TIME = ((r"^(.*) (\d\d:\d\d:\d\d.*) (\d{4})$", r"\1 \3 \2"),)  # C's ctime has it last
+DAY_SPELLINGS = (
+    (rf"^(\d{{4}}){_EAST_ASIAN}+(\d\d?){_EAST_ASIAN}+(\d\d?){_EAST_ASIAN}*$", r"\1-\2-\3"),
+    (r"^(\d\d?)\. (\d\d?)\. (\d{4})$", r"\1.\2.\3"),
+    (r"^(\d\d?)([a-z]{3})((?:\d\d)?\d\d)$", r"\1 \2 \3"),  # SAS and Stata
+    (r"^(\d{4})[-/ ]([a-z]{3,})[-/ ](\d\d?)$", r"\3 \2 \1"),
 )
 
 
@@ -34,22 +44,25 @@ def days_of(moments: pd.Series) -> np.ndarray:
 
 def parse_dates(text: pa.Array, order: str) -> np.ndarray:
     """NaN for what is no date. A time of day alone is a fraction of a day."""
-    parts = pc.extract_regex(fold(text), DAY_AND_TIME)
+    parts = _parts(text)
     encoded = parts.field("day").dictionary_encode()
-    written = encoded.dictionary.to_pandas()
-    days = np.full(len(written), np.nan)
+    spelt = rewritten(encoded.dictionary, DAY_SPELLINGS)
+    written = spelt.to_pandas()
+    days = written.str.extract(r"^(-?\d+) days?$")[0].to_numpy(float, copy=True)  # a duration
     for pattern, day_first in ((UNAMBIGUOUS, False), (YEAR_LAST, order == "day-first")):
-        if (chosen := matches(encoded.dictionary, pattern)).any():
+        if (chosen := matches(spelt, pattern)).any():
             days[chosen] = days_of(
                 pd.to_datetime(written[chosen], format="mixed", dayfirst=day_first, errors="coerce")
             )
     only_time = matches(parts.field("day"), "") & matches(parts.field("hour"), ".+")
+    # 9:00-17:00 is a span of hours, not a time and its zone.
+    only_time &= ~(matches(parts.field("sign"), "-") & matches(parts.field("second"), ""))
     return np.where(only_time, 0, days[encoded.indices.to_numpy()]) + _seconds(parts) / 86400
 
 
 def orders_possible(text: pa.Array) -> set[str]:
     """Of day-first and month-first, those under which every cell is a date."""
-    days = pc.extract_regex(fold(text), DAY_AND_TIME).field("day")
+    days = rewritten(_parts(text).field("day"), DAY_SPELLINGS)
     days = days.filter(matches(days, YEAR_LAST))
     pairs = pc.extract_regex(days, r"^(?P<first>\d+)\D(?P<second>\d+)")
     first, second = _number(pairs, "first") > 12, _number(pairs, "second") > 12
@@ -59,13 +72,18 @@ def orders_possible(text: pa.Array) -> set[str]:
     return {order for order, cells in ruled_out.items() if not cells.any()}
 
 
+def _parts(text: pa.Array) -> pa.StructArray:
+    return pc.extract_regex(rewritten(fold(text), YEAR_BEFORE_TIME), DAY_AND_TIME)
+
+
 def _seconds(parts: pa.StructArray) -> np.ndarray:
     hour, half = _number(parts, "hour"), parts.field("half")
-    hour = np.where(matches(half, ""), hour, hour % 12 + 12 * matches(half, "pm"))
+    hour = np.where(matches(half, ""), hour, hour % 12 + 12 * matches(half, "p"))
     zone = 60 * _number(parts, "hours") + _number(parts, "minutes")
     zone = np.where(matches(parts.field("sign"), "-"), -zone, zone)
     return 60 * (60 * hour + _number(parts, "minute") - zone) + _number(parts, "second")
 
 
 def _number(parts: pa.StructArray, name: str) -> np.ndarray:
-    return pc.cast(pc.utf8_lpad(parts.field(name), 1, "0"), pa.float64()).to_numpy()
+    digits = pc.replace_substring(parts.field(name), ",", ".")
+    return pc.cast(pc.utf8_lpad(digits, 1, "0"), pa.float64()).to_numpy()

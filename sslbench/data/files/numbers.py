@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sslbench.data.files.text import as_text, fold, matches
+from sslbench.data.files.text import as_text, fold, matches, rewritten
 
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, the thousands mark
 TIDYING = (
@@ -64,10 +64,7 @@ def marks_possible(text: pa.Array) -> set[str]:
 
 
 def _tidied(text: pa.Array) -> pa.Array:
-    text = fold(text)
-    for pattern, replacement in TIDYING:
-        text = pc.replace_substring_regex(text, pattern, replacement)
-    return text
+    return rewritten(fold(text), TIDYING)
 
 
 def _pattern(decimal: str) -> str:

@@ -40,6 +40,12 @@ def folded(cells: Iterable[object]) -> list[str]:
     return fold(pa.array(map(str, cells), pa.large_string())).to_pylist()
 
 
+def rewritten(text: pa.Array, rules: Iterable[tuple[str, str]]) -> pa.Array:
+    for pattern, replacement in rules:
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return text
+
+
 def matches(text: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(text, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 

@@ -221,6 +221,45 @@ def test_dates_are_read_as_python_formats_them(moment, pattern):
     assert days * 86400 == pytest.approx(seconds, abs=0.01)
 
 
+MOMENTS = pd.Timestamp("2021-01-01") + pd.to_timedelta(RNG.integers(10**8, size=N), "s")
+DAY_SPELLINGS = ["%d%b%Y", "%d%b%y", "%Y-%b-%d", "%d. %m. %Y"]
+DAY_SPELLINGS += ["%Y年%m月%d日", "%Y년 %m월 %d일", "%Y. %m. %d."]
+TIME_SPELLINGS = [
+    "%d%b%Y:%H:%M:%S",
+    "%d/%b/%Y:%H:%M:%S +0000",
+    "%a %b %e %H:%M:%S %Y",
+    "%a %b %d %H:%M:%S +0000 %Y",
+    "%B %d, %Y at %I:%M:%S %p",
+    "%Y-%m-%d %H:%M:%S,000",
+    "%Y-%m-%d %H:%M:%S CEST",
+    "%Y/%m/%d %I:%M:%S %p GMT+0",
+]
+
+
+@pytest.mark.parametrize("pattern", DAY_SPELLINGS + TIME_SPELLINGS)
+def test_dates_as_other_programs_export_them_equal_iso_dates(tmp_path, pattern):
+    iso = MOMENTS.strftime("%F" if pattern in DAY_SPELLINGS else "%F %T")
+    known = read(save(tmp_path, FRAME.assign(iso=iso, other=MOMENTS.strftime(pattern))))
+    assert known.table.features["other"].tolist() == known.table.features["iso"].tolist()
+
+
+def test_a_zone_and_an_afternoon_may_be_typed_loosely():
+    typed = ["2021-01-05 15:30", "2021-01-05 3:30 p.m.", "2021-01-05 4:30 PM GMT+1"]
+    assert parse_dates(pa.array(typed), "day-first").tolist() == [44201 + 15.5 / 24] * 3
+
+
+def test_opening_hours_are_categories(tmp_path):
+    hours = np.resize(["09:00-17:00", "08:00-18:00", "10:00-16:00"], N)
+    column = read(save(tmp_path, FRAME.assign(hours=hours))).table.features["hours"]
+    assert column.tolist() == hours.tolist()
+
+
+def test_a_duration_that_pandas_saved_is_its_length_in_days(tmp_path):
+    waited = MOMENTS - pd.Timestamp("2022-01-01")
+    features = read(save(tmp_path, FRAME.assign(waited=waited))).table.features
+    assert features["waited"].tolist() == pytest.approx(list(waited.total_seconds() / 86400))
+
+
 def test_the_data_config_names_columns_and_tables(tmp_path, configs):
     path = save(tmp_path, FRAME)
     plain = configs.defaults("data", "file") | {"path": str(path), "target": "label"}
