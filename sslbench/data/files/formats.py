@@ -27,6 +27,9 @@ from sslbench.errors import UserError
 
 # ZipFile raises RuntimeError for a password, or a compression that it lacks.
 UNPACKING_ERRORS = (OSError, EOFError, RuntimeError, BadZipFile, zlib.error, lzma.LZMAError)
+# Read as text, these would be blamed for their encoding or their quotes.
+OTHER_FORMATS = {".json", ".jsonl", ".feather", ".arrow", ".pkl", ".npy", ".h5", ".sqlite", ".db"}
+OTHER_FORMATS |= {".dta", ".sav", ".sas7bdat", ".rds", ".rdata", ".mat", ".numbers", ".pdf"}
 
 
 def read_sheet(path: Path, names: Sequence[str], options: Options) -> Sheet:
@@ -38,6 +41,11 @@ def read_sheet(path: Path, names: Sequence[str], options: Options) -> Sheet:
     try:
         with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
             inner = Path(file.name) if path.suffix.lower() == ".zip" else unpacked(path)
+            if inner.suffix.lower() in OTHER_FORMATS:
+                raise UserError(
+                    f"{path.name} is a {inner.suffix} file, a format that sslbench does not read. "
+                    "Save it as .csv, .xlsx or .parquet."
+                )
             reader = READERS.get(inner.suffix.lower(), read_delimited)
             return reader(path, file, names if options.header else [], options)
     except UnicodeError:

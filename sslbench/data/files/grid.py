@@ -41,8 +41,10 @@ def rows_without_data(
     found = dict.fromkeys(_rows_equal_to(cells, header) if header else [], "the header again")
     found |= dict.fromkeys(_rows_equal_to(cells, [""] * cells.shape[1]), EMPTY)
     cells, suspects = cells.drop(index=list(found)) if found else cells, {}
-    if len(cells) > 2 and _are_units(cells.head(TOP_ROWS)):
-        suspects[cells.index[0]] = "units"
+    for depth in (1, 2):  # a Qualtrics survey has a row of questions and one of their keys
+        above, data = cells.iloc[:depth], cells.iloc[depth:TOP_ROWS]
+        if len(data) > 1 and all(_are_units(row, data) for _, row in above.iterrows()):
+            suspects = dict.fromkeys(above.index, "units" if depth == 1 else "descriptions")
     for at in range(len(cells) - 1, max(len(cells) - TOP_ROWS, 1), -1):
         if not (kind := _footer(cells.iloc[: at + 1])):
             break
@@ -62,11 +64,11 @@ def _rows_equal_to(cells: pd.DataFrame, row: Sequence[str]) -> list[int]:
     return found.tolist()
 
 
-def _are_units(top: pd.DataFrame) -> bool:
+def _are_units(row: pd.Series, data: pd.DataFrame) -> bool:
     """Words above columns of numbers, in a row that has nothing in common with the data."""
-    first = folded(top.iloc[0])
+    first = folded(row)
     above_numbers = False
-    for word, (_, column) in zip(first, top.iloc[1:].items(), strict=True):
+    for word, (_, column) in zip(first, data.items(), strict=True):
         below = [cell for cell in folded(column) if cell not in MISSING_WORDS]
         if word in below:
             return False

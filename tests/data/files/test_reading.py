@@ -370,6 +370,23 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
         read(save(tmp_path, CSV, name))
 
 
+@pytest.mark.parametrize("suffix", ["json", "feather", "json.gz"])
+def test_another_format_is_named_as_the_cause(tmp_path, suffix):
+    kind, path = suffix.split(".")[0], tmp_path / f"t.{suffix}"
+    getattr(FRAME, f"to_{kind}")(path)
+    with pytest.raises(UserError, match=f"is a .{kind} file, a format that sslbench does not"):
+        read(path)
+
+
+def test_a_surveys_two_rows_of_descriptions_are_no_answers(tmp_path):
+    questions = {name: f"What is your {name}?" for name in FRAME}
+    keys = {name: f'{{"ImportId":"QID{i}"}}' for i, name in enumerate(FRAME)}
+    known = read(save(tmp_path, pd.concat([pd.DataFrame([questions, keys]), FRAME])))
+    clean = read(save(tmp_path, FRAME)).table
+    assert known.table.features.equals(clean.features) and known.table.classes == clean.classes
+    assert "  Not data, so not predicted: 2 rows with descriptions." in known.account()
+
+
 @pytest.mark.parametrize("end", ["\n", "\r", "\r\n"])
 def test_too_many_rows_are_refused_before_they_are_parsed(tmp_path, monkeypatch, end):
     monkeypatch.setattr(limits, "MAX_ROWS", 120)
