@@ -6,6 +6,7 @@ import torch
 from sklearn import semi_supervised
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
 
 from sslbench.methods.label_spreading import LabelSpreading
 from sslbench.methods.parts import neighbors
@@ -89,3 +90,14 @@ def test_label_spreading_reaches_far_rows_and_gives_an_island_the_labels_shares(
     labels[[0, 1, 2, 25]] = 0, 0, 0, 1
     found = LabelSpreading(3, 0.2, 30).fit(points, labels).predict_proba([[24], [-124], [1010]])
     np.testing.assert_allclose(found, [[1, 0], [0, 1], [0.75, 0.25]])
+
+
+def test_equally_near_neighbours_do_not_depend_on_the_number_of_threads():
+    rng = np.random.default_rng(0)
+    features = rng.integers(2, size=(900, 20)).astype(float)
+    labels = np.where(np.arange(900) < 100, rng.integers(2, size=900), -1)
+    found = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            found.append(LabelSpreading(7, 0.2, 10).fit(features, labels).predict_proba(features))
+    np.testing.assert_array_equal(*found)
