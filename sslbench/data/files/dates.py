@@ -23,11 +23,12 @@ DAY_AND_TIME = (
     r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?:z|utc|[a-z]{2,3}t)?"
     r"(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?)?$"
 )
-YEAR_BEFORE_TIME = ((r"^(.*) (\d\d:\d\d:\d\d.*) (\d{4})$", r"\1 \3 \2"),)  # C's ctime has it last
+# In "Tue Jan 5 10:00:00 2021" the year follows the time.
+YEAR_BEFORE_TIME = ((r"^(.*) (\d\d:\d\d:\d\d.*) (\d{4})$", r"\1 \3 \2"),)
 DAY_SPELLINGS = (
     (rf"^(\d{{4}}){_EAST_ASIAN}+(\d\d?){_EAST_ASIAN}+(\d\d?){_EAST_ASIAN}*$", r"\1-\2-\3"),
     (r"^(\d\d?)\. (\d\d?)\. (\d{4})$", r"\1.\2.\3"),
-    (r"^(\d\d?)([a-z]{3})((?:\d\d)?\d\d)$", r"\1 \2 \3"),  # SAS and Stata
+    (r"^(\d\d?)([a-z]{3})((?:\d\d)?\d\d)$", r"\1 \2 \3"),  # 05jan2021, from SAS or Stata
     (r"^(\d{4})[-/ ]([a-z]{3,})[-/ ](\d\d?)$", r"\3 \2 \1"),
 )
 

@@ -66,15 +66,17 @@ def _rows_equal_to(cells: pd.DataFrame, row: Sequence[str]) -> list[int]:
 
 def _are_units(row: pd.Series, data: pd.DataFrame) -> bool:
     """Words above columns of numbers, in a row that has nothing in common with the data."""
-    first = folded(row)
+    words = folded(row)
+    if are_numbers(words).any():
+        return False
     above_numbers = False
-    for word, (_, column) in zip(first, data.items(), strict=True):
+    for word, (_, column) in zip(words, data.items(), strict=True):
         below = [cell for cell in folded(column) if cell not in MISSING_WORDS]
         if word in below:
             return False
         is_unit = word == "-" or word not in MISSING_WORDS
         above_numbers |= is_unit and bool(below) and bool(are_numbers(below).all())
-    return above_numbers and not are_numbers(first).any()
+    return above_numbers
 
 
 def _footer(cells: pd.DataFrame) -> str | None:
