@@ -32,13 +32,18 @@ reproduce: install
 
 benchmark: install
 	$(BIN)/python -m scripts.benchmarks.methods
+	$(BIN)/python -m scripts.benchmarks.rivals
+	$(BIN)/python -m scripts.benchmarks.engine tuning lambda module precision
 	$(BIN)/python -m scripts.benchmarks.arithmetic
 	$(BIN)/python -m scripts.benchmarks.shortcuts
 	$(BIN)/python -m scripts.benchmarks.interfaces
-	$(BIN)/python -m scripts.benchmarks.engine module precision
-	$(BIN)/python -m scripts.benchmarks.rivals
+	$(BIN)/python -m scripts.benchmarks.memory
 	$(BIN)/python -m scripts.benchmarks.report
+	$(BIN)/python -m scripts.benchmarks.predict --rows 10000 100000
+	$(BIN)/python -m scripts.benchmarks.predict --rows 10000 --classes 5
+	$(BIN)/python -m scripts.benchmarks.predict --rows 10000 --words 30
 	$(BIN)/python -m scripts.benchmarks.predict --rows 20000 1000000 --next 25 --accept 0.95
+	$(BIN)/python -m scripts.benchmarks.sweep
 
 test: install
 	$(BIN)/ruff check .

@@ -1,7 +1,6 @@
 """Sets two ways to compute the same runs side by side: their CPU seconds and their scores.
 
-    python -m scripts.benchmarks.engine module precision
-    python -m scripts.benchmarks.engine tuning lambda --release PATH_TO_A_CHECKOUT_OF_0.4.0
+    python -m scripts.benchmarks.engine tuning lambda module precision
 
 Each side is a whole command, with its imports. Both run at once, so they meet the same load.
 """
@@ -15,35 +14,36 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from scripts.benchmarks.release import ROOT, unpack_release
+from scripts.benchmarks.tables import DRAWN, EVERY_OTHER
 from sslbench.cli.console import say, show_table
 
-ROOT = Path(__file__).parents[2]
-BUNDLED = "data=abalone,car,contraceptive,digits,german,wine_quality_white"
+TABLES = f"data={','.join(EVERY_OTHER)}"
 SWEEP = "-m hydra.launcher.n_jobs=1"
 MODULE = f"--config-dir={Path(__file__).parent / 'plain'} method=sslae_module"
-RELEASE = ""  # the same command in the older checkout
+RELEASE = ""  # the same command in 0.4.0
 
 # What both commands share; what the baseline adds; what the other side adds.
 COMPARISONS = {
-    "module": (f"{SWEEP} {BUNDLED} budget=200 seed=range(10)", MODULE, "method=sslae"),
+    "module": (f"{SWEEP} {TABLES} budget=200 seed=range(10)", MODULE, "method=sslae"),
     "precision": (
         f"{SWEEP} method=ft_transformer data=car,contraceptive,german budget=200 seed=range(5)",
         "trainer.precision=32-true",
         "trainer.precision=bf16-mixed",
     ),
     "tuning": (
-        "method=sslae data=car tune=true budget=200 seed=[0,1,2,3,4,5,6,7,8,9]",
+        f"method=sslae data={DRAWN[0]} tune=true budget=200 seed=[0,1,2,3,4,5,6,7,8,9]",
         RELEASE,
         "",
     ),
-    "lambda": (f"{SWEEP} experiment=lambda data=car,contraceptive,german", RELEASE, ""),
+    "lambda": (f"{SWEEP} experiment=lambda {TABLES}", RELEASE, ""),
 }
 
 
-def compare(name: str, release: Path | None) -> None:
+def compare(name: str) -> None:
     shared, *sides = COMPARISONS[name]
-    homes = [release if sides[0] == RELEASE else ROOT, ROOT]
     with TemporaryDirectory() as scratch:
+        homes = [unpack_release(Path(scratch, "release")) if sides[0] == RELEASE else ROOT, ROOT]
         folders = [Path(scratch, side) for side in ("baseline", "other")]
         commands = [
             Popen(
@@ -82,12 +82,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("comparisons", nargs="+", choices=COMPARISONS)
-    parser.add_argument("--release", type=lambda path: Path(path).resolve())
-    given = parser.parse_args()
-    if not given.release and any(COMPARISONS[name][1] == RELEASE for name in given.comparisons):
-        parser.error("tuning and lambda need --release")
-    for name in given.comparisons:
-        compare(name, given.release)
+    for name in parser.parse_args().comparisons:
+        compare(name)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ import sys
 import tempfile
 from collections.abc import Iterator
 
+from scripts.benchmarks.tables import LONG, THREE
 from sslbench.paths import REFERENCE_DIR
 
-TABLES = ("german", "house_16h", "splice")  # small, long and wide
 CSV = """
 import numpy as np
 from sslbench.data.sources import load_dataset
@@ -23,7 +23,7 @@ for name in {tables}:
     known = np.random.default_rng(0).permutation(len(table.labels)) < 200
     label = np.where(known, np.char.add("class ", table.labels.astype(str)), "")
     table.features.assign(label=label).to_csv(f"{{name}}.csv", index=False)
-table = load_dataset("house_16h")
+table = load_dataset({long!r})
 whole = table.features.assign(label=table.labels)
 whole.to_parquet("whole.parquet", index=False)
 whole.sample(frac=0.1, random_state=0).to_parquet("tenth.parquet", index=False)
@@ -69,10 +69,10 @@ def usage(folder: str, *commands: Command) -> tuple[float, float]:
 def cases() -> Iterator[tuple[str, Command, str, list[Command]]]:
     yield "--help", ours("--help"), "import hydra", [python("import hydra")]
     jobs = "method=sslae seed=[0,1,2] rerun=true"
-    singles = [ours(f"{jobs} data={name}") for name in TABLES]
-    sweep = ours(f"-m {jobs} data={','.join(TABLES)} hydra.launcher.n_jobs=1")
+    singles = [ours(f"{jobs} data={name}") for name in THREE]
+    sweep = ours(f"-m {jobs} data={','.join(THREE)} hydra.launcher.n_jobs=1")
     yield "a sweep of sslae, 45 runs", sweep, "a command for each table", singles
-    for name in TABLES:
+    for name in THREE:
         predict = ours(f"predict {name}.csv --target label")
         yield f"predict, {name}", predict, "CatBoost, 5 folds", [python(CATBOOST, name=name)]
         for model, rival, plain in (
@@ -84,25 +84,19 @@ def cases() -> Iterator[tuple[str, Command, str, list[Command]]]:
             yield f"{model}, {name}", command, rival, [python(plain, name=name)]
     count = [python(COUNT, path=str(REFERENCE_DIR / "runs.parquet"))]
     yield "status of the reference", ours(f"status '{REFERENCE_DIR}'"), "count with pandas", count
-    yield (
-        "report on the reference",
-        ours("report none --with-reference"),
-        "count with pandas",
-        count,
-    )
     for method in ("sslae method.epochs=5", "blend", "label_spreading", "random_forest"):
         tenth, whole = (
             ours(f"method={method} data=file data.path={name}.parquet data.target=label")
             for name in ("tenth", "whole")
         )
-        yield f"method={method}, 22,784 rows", whole, "a tenth of the rows", [tenth]
+        yield f"method={method}, {LONG}", whole, "a tenth of the rows", [tenth]
 
 
 def main() -> None:
     # A child's peak memory starts at its parent's, so this process imports nothing large.
     print("| Interface | CPU | Memory | Baseline | CPU | Memory |\n|---|--:|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
-        usage(folder, python(CSV, tables=TABLES))
+        usage(folder, python(CSV, tables=THREE, long=LONG))
         for title, command, rival, plain in cases():
             used = ("{:.1f} s | {:.2f} GB".format(*usage(folder, *c)) for c in ([command], plain))
             print(f"| {title} | {next(used)} | {rival} | {next(used)} |", flush=True)

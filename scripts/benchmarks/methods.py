@@ -30,6 +30,7 @@ import yaml
 from hydra.utils import get_class
 from threadpoolctl import threadpool_limits
 
+from scripts.benchmarks.tables import EIGHT, THREE
 from sslbench.analysis.published import methods_of
 from sslbench.cli.console import say, show_table
 from sslbench.data.catalog import catalog
@@ -50,8 +51,6 @@ from sslbench.study.store import Store
 BUDGETS = (50, 100, 200, 350, 500)
 PAPER_NETWORKS = methods_of("1")
 RIVALS = ("tabm", "realmlp", "tabicl")  # rivals.py times these
-SIX = ("abalone", "car", "spambase", "satimage", "magictelescope", "mfeat_factors")
-THREE = ("german", "house_16h", "splice")  # small, long and wide
 
 # Upper limits, for both sides, on the schedules that would take hours. `--full` lifts them.
 SHORT = {"epochs": 4, "pretraining_epochs": 1, "steps": 80}
@@ -164,7 +163,7 @@ def measure(spec: MethodSpec, given: argparse.Namespace) -> tuple[list[str], dic
     brief = spec.changed({key: 1 for key in SHORT if spec.config.get(key)})
     timings(brief, "contraceptive", 1, 1)
     grids, singles = {}, []
-    for data in given.data or (SIX if spec.name in PAPER_NETWORKS else THREE):
+    for data in given.data or (EIGHT if spec.name in PAPER_NETWORKS else THREE):
         grid, single = timings(spec, data, seeds, given.sample_steps)
         seconds = (
             f"{timing.ours:.2f} s against {timing.baseline:.2f} s" for timing in (grid, single)

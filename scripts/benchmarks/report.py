@@ -1,11 +1,8 @@
 """Time the report, and what keeping the predictions adds to SSLAE's grid.
 
-    python -m scripts.benchmarks.report [--beside CHECKOUT]
-
-CHECKOUT is another version of sslbench, whose report on the reference is timed too.
+python -m scripts.benchmarks.report
 """
 
-import argparse
 import os
 import resource
 import subprocess
@@ -14,16 +11,18 @@ import tempfile
 import time
 from pathlib import Path
 
+from pyarrow.parquet import read_metadata
+
+from scripts.benchmarks.release import ROOT, unpack_release
 from sslbench.analysis.datasets import design_half
 from sslbench.paths import REFERENCE_DIR
 from sslbench.study.predictions import PredictionFiles
 from sslbench.study.store import Store
 
-HERE = Path(__file__).parents[2]
 BUNDLED = "abalone,car,contraceptive,german,wine_quality_white,digits"
 
 
-def cpu_seconds(*arguments: str | Path, checkout: Path = HERE) -> float:
+def cpu_seconds(*arguments: str | Path, checkout: Path = ROOT) -> float:
     """Of one command on one thread, with its start-up."""
     threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -34,10 +33,11 @@ def cpu_seconds(*arguments: str | Path, checkout: Path = HERE) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def time_reports(scratch: Path, beside: Path | None) -> None:
-    for checkout in filter(None, [HERE, beside]):
+def time_reports(scratch: Path) -> None:
+    for name, checkout in ("This version", ROOT), ("0.4.0", unpack_release(scratch / "release")):
         seconds = cpu_seconds("report", scratch / "empty", "--with-reference", checkout=checkout)
-        print(f"The whole reference, by {checkout}: {seconds:.1f} s")
+        n_runs = read_metadata(checkout / "results/reference/runs.parquet").num_rows
+        print(f"{name}, on its reference of {n_runs:,} runs: {seconds:.1f} s")
     # The reference's runs of one method stand in for a user's.
     runs = Store(REFERENCE_DIR).read().query("method == 'mlp' and protocol == 'paper' and seed < 3")
     for datasets in (BUNDLED.split(","), design_half()):
@@ -68,11 +68,8 @@ def time_predictions(scratch: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--beside", metavar="CHECKOUT", type=Path)
-    beside = parser.parse_args().beside
     with tempfile.TemporaryDirectory() as scratch:
-        time_reports(Path(scratch), beside and beside.resolve())
+        time_reports(Path(scratch))
         time_predictions(Path(scratch))
 
 

@@ -25,6 +25,7 @@ from sklearn.preprocessing import QuantileTransformer, StandardScaler
 from threadpoolctl import threadpool_limits
 from torch import Tensor
 
+from scripts.benchmarks.tables import EVERY_OTHER
 from sslbench.cli.console import show_table
 from sslbench.data.problem import Problem, pose
 from sslbench.data.protocol import Protocol
@@ -153,7 +154,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("methods", nargs="*", default=list(EPOCHS))
-    parser.add_argument("--data", nargs="+", default=["car", "abalone", "satimage"])
+    parser.add_argument("--data", nargs="+", default=EVERY_OTHER)
     parser.add_argument("--epochs", type=int, help=f"by default {EPOCHS}")
     given, rows = parser.parse_args(), []
     for name in given.methods:
