@@ -57,7 +57,7 @@ def usage(folder: str, *commands: Command) -> tuple[float, float]:
     """CPU seconds, and the peak memory of the largest process in GB (on Linux)."""
     seconds = memory = 0.0
     for command in commands:
-        environment = os.environ | {"OMP_NUM_THREADS": "1"}
+        environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONWARNINGS": "ignore"}
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
         _, status, used = os.wait4(process.pid, 0)
         if status:

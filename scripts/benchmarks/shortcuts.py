@@ -10,10 +10,12 @@ import warnings
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from statistics import median
 from typing import Any
 from unittest import mock
 
 import torch
+from threadpoolctl import threadpool_limits
 from torch.optim.adam import adam
 
 from scripts.benchmarks.arithmetic import train
@@ -21,7 +23,7 @@ from sslbench.cli.console import show_table
 from sslbench.training.optimizers import Adam, Tensors
 from sslbench.training.stack import products
 
-REPEATS = 3
+REPEATS = 9
 
 
 def public_adam(self: Adam, tensors: Tensors, rate: float) -> None:
@@ -48,7 +50,7 @@ CASES = (
 
 
 def slowdown(work: Callable[[], object], without: Callable[[], AbstractContextManager]) -> float:
-    """From the best CPU time of each side, measured in turns."""
+    """The median over pairs of runs. The two of a pair meet about the same load."""
 
     def seconds(context: Callable[[], AbstractContextManager]) -> float:
         with context():
@@ -56,10 +58,7 @@ def slowdown(work: Callable[[], object], without: Callable[[], AbstractContextMa
             work()
             return time.process_time() - started
 
-    ours, plain = zip(
-        *((seconds(nullcontext), seconds(without)) for _ in range(REPEATS)), strict=True
-    )
-    return min(plain) / min(ours) - 1
+    return median(seconds(without) / seconds(nullcontext) for _ in range(REPEATS)) - 1
 
 
 def main() -> None:
@@ -67,9 +66,11 @@ def main() -> None:
     rows = [
         [name, method, data, f"{slowdown(train(method, data, n, schedule), WITHOUT[name]):+.0%}"]
         for name, method, data, n, schedule in CASES
+        if name != "oneDNN" or products._onednn_pays()  # else both sides are the same code
     ]
     show_table(["shortcut", "method", "dataset", "time without it"], rows, n_labels=3)
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        main()
