@@ -30,7 +30,7 @@ def write_table(path: Path, n_rows: int, n_classes: int, n_words: int) -> None:
     frame["record"] = [f"R{row}" for row in range(n_rows)]
     if n_words:
         words = ["".join(word) for word in rng.choice(list(ascii_lowercase), (5000, 6))]
-        drawn = np.take(words, rng.zipf(1.3, (n_rows, n_words)), mode="wrap")
+        drawn = np.take(words, rng.zipf(1.3, (n_rows, n_words)) % len(words))
         frame["note"] = [" ".join(row) for row in drawn]
     frame["label"] = np.where(np.arange(n_rows) < N_LABELS, y.astype(str), "")
     csv.write_csv(pa.table(frame), path, csv.WriteOptions(quoting_style="none"))
