@@ -82,11 +82,11 @@ def resuming(root: Path) -> str:
 
 def kills(root: Path) -> str:
     sweep = f"-m method=slae,random_forest {TABLES} seed=range(10)"
-    seconds(root / "calm", sweep)
+    calm = seconds(root / "calm", sweep)
     rng, stored = random.Random(0), []
     for kill in range(20):
         process = start(root / "killed", sweep)
-        time.sleep(rng.uniform(0.3, 7.5))
+        time.sleep(rng.uniform(0, calm / 4))
         with suppress(ProcessLookupError):
             (os.killpg if kill % 2 else os.kill)(process.pid, signal.SIGKILL)  # all, or the parent
         process.wait()
@@ -96,6 +96,8 @@ def kills(root: Path) -> str:
 
 
 def interrupt(root: Path) -> str:
+    # A background job ignores SIGINT, and the sweep would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     process = start(root, "-m method=sslae,catboost data=digits seed=range(10)")
     time.sleep(10)
     family = [process, *process.children(recursive=True)]
