@@ -2,6 +2,7 @@
 
 # From each sixth of the study by width, one dataset drawn at random.
 DRAWN = ("mfeat_morphological", "xd6", "segment", "hypo", "waveform_40", "coil2000")
-SMALL, LONG, WIDE = THREE = ("xd6", "krkopt", "usps")
+LONG, WIDE = "krkopt", "usps"
+THREE = ("xd6", LONG, WIDE)  # small, long and wide
 EVERY_OTHER = DRAWN[::2]  # for the slowest baselines
 EIGHT = (*DRAWN, LONG, WIDE)
