@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from scripts.findings import supplement
-from scripts.findings.tables import compare, covers, leads, on_half, table, with_interval
+from scripts.findings.tables import covers, leads, on_half, table, with_interval
 from sslbench.analysis.comparison import Comparison
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.metrics import METRICS, Metric
@@ -76,18 +76,11 @@ def ranking(evidence: Evidence) -> pd.DataFrame:
     return table("Method", rows)
 
 
-def _beside_blend(evidence: Evidence, name: str) -> Comparison:
-    """Under `paper`. A method that the reference lacks is judged by the runs that were timed."""
-    if name in evidence.scores():
-        return compare(evidence, evidence.metric, name, "blend")
-    timed = supplement.stored("timing", evidence.metric.column)
-    return Comparison(timed[[name, "blend"]], evidence.metric)
-
-
 def unranked(evidence: Evidence) -> pd.DataFrame:
-    """The methods that `ranking` lacks, the nearest to `blend` first."""
+    """The methods that `ranking` lacks, under `paper`, the nearest to `blend` first."""
     seconds = supplement.stored("timing", "fit_seconds").mean()
-    pairs = {name: _beside_blend(evidence, name) for name in seconds.index.drop(_ranked(evidence))}
+    names = seconds.index.drop(_ranked(evidence))
+    pairs = {name: evidence.compare(name, "blend") for name in names}
     gaps = {name: pair.lead(name, "blend") for name, pair in pairs.items()}
     rows = {
         f"`{name}`": {

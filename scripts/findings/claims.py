@@ -43,6 +43,7 @@ def _leads(evidence: Evidence) -> Iterator[Claim]:
     def lead(text: str, method: str, rival: str, budget: int = 50) -> Claim:
         theirs = printed.loc[budget, method] - printed.loc[budget, rival]
         pair = compare(evidence, PAPER, method, rival)
+        pair = pair.on(pair.datasets, [budget])
         return _beats(f"{text}, at {budget} labels", theirs, pair, method, rival, budget)
 
     yield from (lead("SSLAE beats SLAE", "sslae", "slae", budget) for budget in (50, 500))

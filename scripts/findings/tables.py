@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from scripts.findings import supplement
 from sslbench.analysis.comparison import CELL, Comparison, performance_areas
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.meta_data import held_out_accuracies, meta_data
@@ -43,9 +42,7 @@ def covers(*comparisons: Comparison) -> str:
 
 
 def compare(evidence: Evidence, metric: Metric, *names: str) -> Comparison:
-    """A method that ran on a GPU is judged by those runs, which cover more datasets."""
-    scores = evidence.scores(column=metric.column).assign(**supplement.stored("gpu", metric.column))
-    return Comparison(scores[list(names)], metric)
+    return Comparison(evidence.scores(column=metric.column)[list(names)], metric)
 
 
 def on_half(
@@ -74,27 +71,16 @@ def leads(comparison: Comparison, method: str, rival: str) -> dict:
 
 
 def agreement(evidence: Evidence) -> pd.DataFrame:
+    """At the budgets where a method has all datasets."""
     rows = {}
     for name, theirs in printed_scores().items():
         ours = compare(evidence, PAPER, name)
-        if len(ours.datasets) == ALL_DATASETS:
-            means = 100 * ours.means[name]
-            cells = {budget: f"{mean:.1f} ({theirs[budget]:.1f})" for budget, mean in means.items()}
-            widest = (means - theirs).abs().max()
-            rows[f"`{name}`"] = cells | {"Widest gap": f"{widest:.1f}", "Runs": covers(ours)}
-    return table("Method", rows)
-
-
-def agreement_on_the_sample(evidence: Evidence) -> pd.DataFrame:
-    rows, printed = {}, printed_scores()
-    for name in printed.columns.drop("sslae"):
-        pair = compare(evidence, PAPER, name, "sslae")
-        if len(pair.datasets) < ALL_DATASETS:
-            cells: dict[str, str] = {}
-            for budget, ours in leads(pair, name, "sslae").items():
-                theirs = printed.loc[budget, name] - printed.loc[budget, "sslae"]
-                cells |= {f"Ours at {budget:.0f}": ours, f"Paper at {budget:.0f}": signed(theirs)}
-            rows[f"`{name}`"] = cells | {"Runs": covers(pair)}
+        counts = zip(ours.budgets, ours.dataset_counts, strict=True)
+        ours = ours.on(ours.datasets, [budget for budget, n in counts if n == ALL_DATASETS])
+        means = 100 * ours.means[name]
+        cells = {budget: f"{mean:.1f} ({theirs[budget]:.1f})" for budget, mean in means.items()}
+        widest = (means - theirs).abs().max()
+        rows[f"`{name}`"] = cells | {"Widest gap": f"{widest:.1f}", "Runs": covers(ours)}
     return table("Method", rows)
 
 
@@ -106,7 +92,7 @@ def lead_of_sslae(evidence: Evidence) -> pd.DataFrame:
 def unlabeled_rows(evidence: Evidence) -> pd.DataFrame:
     rows = {}
     for name, control in sorted(evidence.controls().items()):
-        pair = evidence.compare(name, control)
+        pair = compare(evidence, evidence.metric, name, control)
         gains = leads(pair, name, control)
         cells: dict[Any, str] = {budget: gains[budget] for budget in (50, 500)}
         rows[f"`{name}`"] = {"Control": f"`{control}`"} | cells | {"Runs": covers(pair)}
@@ -193,7 +179,6 @@ def _extent(runs: pd.DataFrame) -> pd.Series:
 TABLES = (
     coverage,
     agreement,
-    agreement_on_the_sample,
     lead_of_sslae,
     unlabeled_rows,
     validation_labels,

@@ -49,7 +49,8 @@ class Costs:
     def _similar_runs(self, method: str, thesis_variant: str | None) -> pd.DataFrame:
         runs = self.runs[self.runs["method"] == method]
         if thesis_variant is None:
-            return runs.query("protocol == 'paper' and variant == ''")
+            runs = runs.query("protocol in ('paper', 'strict') and variant == ''")
+            return runs[is_paper] if (is_paper := runs["protocol"] == "paper").any() else runs
         # These variants differ widely in length, so the same one is preferred.
         runs = runs.query("protocol == 'thesis'")
         return runs[same] if (same := runs["variant"] == thesis_variant).any() else runs

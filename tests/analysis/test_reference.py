@@ -98,5 +98,5 @@ def test_the_shipped_runs_have_the_methods_and_no_failure():
     shipped = Store(REFERENCE_DIR).read()
     assert {*shipped["status"]} <= {"ok", "skipped"}
     methods = {path.stem for path in CONF_DIR.glob("method/*.yaml")}
-    costly = {"tabm", "tabicl", "tabicl_self_training"}
-    assert methods - costly <= {*shipped["method"]} <= methods
+    need_weights = {"tabicl", "tabicl_self_training"}
+    assert methods - need_weights <= {*shipped["method"]} <= methods

@@ -68,6 +68,16 @@ def test_times_from_a_slower_processor_or_a_gpu_are_not_this_ones(configs):
     assert not costs.has_estimate(job(configs, "tabm", "car"))
 
 
+def test_times_under_strict_count_only_for_a_method_that_has_no_others(configs):
+    strict = [
+        reference(m, NAMES, factor=0.5).assign(protocol="strict") for m in ("tabm", "catboost")
+    ]
+    costs = Costs(pd.concat([reference("catboost", NAMES), *strict], ignore_index=True))
+    for method, factor in (("tabm", 0.5), ("catboost", 1)):
+        expected = factor * law("car", 200)
+        assert costs.of(job(configs, method, "car")) == pytest.approx(expected, rel=0.01)
+
+
 def test_one_run_is_enough_for_an_estimate_under_its_own_protocol(configs):
     costs, asked = Costs(reference("mlp", ["car"])[:1]), job(configs, "mlp", "usps")
     assert costs.has_estimate(asked) and costs.of(asked) > 0
