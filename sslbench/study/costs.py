@@ -50,10 +50,11 @@ class Costs:
         runs = self.runs[self.runs["method"] == method]
         if thesis_variant is None:
             runs = runs.query("protocol in ('paper', 'strict') and variant == ''")
-            return runs[is_paper] if (is_paper := runs["protocol"] == "paper").any() else runs
-        # These variants differ widely in length, so the same one is preferred.
-        runs = runs.query("protocol == 'thesis'")
-        return runs[same] if (same := runs["variant"] == thesis_variant).any() else runs
+            preferred = runs["protocol"] == "paper"
+        else:
+            runs = runs.query("protocol == 'thesis'")
+            preferred = runs["variant"] == thesis_variant  # these variants differ widely in length
+        return runs[preferred] if preferred.any() else runs
 
     def _times(self, method: str, thesis_variant: str | None, gain: float) -> "RunTimes":
         runs = self.similar_runs(method, thesis_variant)
