@@ -51,13 +51,13 @@ def test_a_sweep_gives_the_scores_of_the_list_form(sslbench, stored, tmp_path, w
 
 
 def test_a_setting_is_judged_by_the_swept_methods_and_not_by_the_default_one(sslbench, stored):
-    job = "data=car", "budget=50", "method.unlabeled_weight=0.0", "method.steps=10"
-    assert sslbench("-m", "method=vat,ict", *job, "hydra.launcher.n_jobs=1").status == 0
-    assert stored()["variant"].tolist() == ["steps=10,unlabeled_weight=0.0"] * 2
-    assert "0 done, 1 reused" in sslbench("method=vat", *job).out
+    job = "data=car", "budget=50", "method.n_estimators=5", "method.n_jobs=2"
+    assert sslbench("-m", "method=xgboost,lightgbm", *job, "hydra.launcher.n_jobs=1").status == 0
+    assert stored()["variant"].tolist() == ["n_estimators=5,n_jobs=2"] * 2
+    assert "0 done, 1 reused" in sslbench("method=xgboost", *job).out
 
-    refused = sslbench("-m", "method=vat,sslae", *job)
-    assert refused.status == 2 and "Unknown key 'method.unlabeled_weight'" in refused.err
+    refused = sslbench("-m", "method=xgboost,sslae", *job)
+    assert refused.status == 2 and "Unknown key 'method.n_estimators'" in refused.err
 
 
 def test_variants_in_one_stack_get_their_own_scores_and_logs(sslbench, stored, tmp_path):

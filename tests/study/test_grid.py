@@ -78,16 +78,17 @@ def test_the_command_line_narrows_grids_without_mixing_their_settings(configs):
 
 
 @pytest.mark.parametrize(
-    "command",
+    ("command", "cause"),
     [
-        "seed=range(1000000000)",
-        "data=glob(zzz*)",
-        "experiment=quick,study",
-        "method.epochs=${seed}",
+        ("seed=range(1000000000)", "over 100,000 values"),
+        ("data=glob(zzz*)", "matches nothing"),
+        ("experiment=quick,study", "has one experiment"),
+        ("method.epochs=${seed}", "another axis"),
+        ("method=catboost_self_training method.estimator.iterations=${seed}", "another axis"),
     ],
 )
-def test_sweeps_that_cannot_work_are_refused(configs, command):
-    with pytest.raises(UserError):
+def test_sweeps_that_cannot_work_are_refused(configs, command, cause):
+    with pytest.raises(UserError, match=cause):
         jobs_of(configs, command)
 
 

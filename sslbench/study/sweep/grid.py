@@ -7,7 +7,6 @@ from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, ValueType
-from omegaconf import OmegaConf
 
 from sslbench.data.catalog import described
 from sslbench.data.sources import table_name
@@ -90,7 +89,8 @@ def _jobs(configs: Configs, axes: Axes) -> Iterator[Job]:
         if len(setups) * len(datasets) * len(runs) > MAX_RUNS:
             raise UserError(f"This sweep has over {MAX_RUNS:,} runs. Split it into several.")
         for key in ("method", "data", "protocol"):
-            if any(f"${{{axis}" in OmegaConf.to_yaml(config[key]) for axis in _axes_but(key)):
+            unresolved = str(config[key])
+            if any(f"${{{axis}" in unresolved for axis in _axes_but(key)):
                 raise UserError(
                     f"In a sweep, {key} settings cannot refer to another axis by ${{}}."
                 )
