@@ -8,6 +8,7 @@ from pathlib import Path
 
 CONF_DIR = Path(__file__).parent / "conf"
 REFERENCE_DIR = Path(__file__).parent / "reference"  # in a clone, a link to results/reference
+TIMING_DIR = REFERENCE_DIR / "timing"  # a few runs of every method, all on one processor
 
 
 @contextmanager

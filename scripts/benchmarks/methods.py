@@ -40,13 +40,11 @@ from sslbench.data.sources import load_dataset
 from sslbench.data.splits import split
 from sslbench.methods.base import Method
 from sslbench.methods.spec import MethodSpec
-from sslbench.paths import REFERENCE_DIR
 from sslbench.study.configs import Configs
 from sslbench.study.costs import Costs
 from sslbench.study.job import Job, Setup
 from sslbench.study.passes import preset_jobs
 from sslbench.study.runner import run_job
-from sslbench.study.store import Store
 
 BUDGETS = (50, 100, 200, 350, 500)
 PAPER_NETWORKS = methods_of("1")
@@ -190,7 +188,7 @@ def distance(method: str, data: str, other: str) -> tuple[bool, float]:
 
 def show_study(configs: Configs, timings: dict[str, dict[str, Timing]]) -> None:
     """Our time for each job of the study, and that times the gain on the table nearest in width."""
-    costs, seconds = Costs.on_this_computer(configs, Store(REFERENCE_DIR).read()), []
+    costs, seconds = Costs.on_this_computer(configs), []
     for job in preset_jobs(configs, "study"):
         name = job.setup.method.name
         if name in timings and catalog()[job.data_name].copy != "missing":

@@ -9,12 +9,13 @@ from scripts.findings.tables import covers, leads, on_half, table, with_interval
 from sslbench.analysis.comparison import Comparison
 from sslbench.analysis.evidence import Evidence
 from sslbench.analysis.metrics import METRICS, Metric
+from sslbench.paths import TIMING_DIR
 
 
 def _blend_against(
     evidence: Evidence, rival: str, metric: Metric
 ) -> Iterator[tuple[str, Comparison]]:
-    everyday = supplement.stored("everyday", metric.column)[["blend", rival]]
+    everyday = supplement.stored(supplement.EVERYDAY, metric.column)[["blend", rival]]
     yield "Held-out half", on_half(evidence, "held_out_half", "blend", rival, metric=metric)
     yield "Design half", on_half(evidence, "design_half", "blend", rival, metric=metric)
     yield "Everyday tables", Comparison(everyday, metric)
@@ -66,7 +67,7 @@ def _ranked(evidence: Evidence) -> list[str]:
 
 def ranking(evidence: Evidence) -> pd.DataFrame:
     held_out = on_half(evidence, "held_out_half", *_ranked(evidence), protocol="strict")
-    seconds = supplement.stored("timing", "fit_seconds").mean()
+    seconds = supplement.stored(TIMING_DIR, "fit_seconds").mean()
     rows = {
         f"`{name}`": {budget: f"{100 * mean:.1f}" for budget, mean in held_out.means[name].items()}
         | {"Mean rank": f"{held_out.mean_ranks[name].mean():.1f}"}
@@ -78,7 +79,7 @@ def ranking(evidence: Evidence) -> pd.DataFrame:
 
 def unranked(evidence: Evidence) -> pd.DataFrame:
     """The methods that `ranking` lacks, under `paper`, the nearest to `blend` first."""
-    seconds = supplement.stored("timing", "fit_seconds").mean()
+    seconds = supplement.stored(TIMING_DIR, "fit_seconds").mean()
     names = seconds.index.drop(_ranked(evidence))
     pairs = {name: evidence.compare(name, "blend") for name in names}
     gaps = {name: pair.lead(name, "blend") for name, pair in pairs.items()}

@@ -10,13 +10,14 @@ from sslbench.analysis.runs import without_copies
 from sslbench.study.store import Store
 
 FOLDER = Path(__file__).parents[2] / "results/supplement"
+EVERYDAY = FOLDER / "everyday"
 
 
 @cache
-def stored(name: str, column: str) -> pd.DataFrame:
+def stored(folder: Path, column: str) -> pd.DataFrame:
     """One folder's values, as runs × methods."""
     # A file's name in the results depends on its path, so another clone stores it a second time.
-    runs, _ = without_copies(Store(FOLDER / name).read().query("status == 'ok'"))
+    runs, _ = without_copies(Store(folder).read().query("status == 'ok'"))
     return runs.pivot(index=RUN, columns="method", values=column)
 
 

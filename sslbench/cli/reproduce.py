@@ -17,7 +17,6 @@ from sslbench.cli.fetch import fetch_all
 from sslbench.cli.sweep import compute
 from sslbench.data.catalog import catalog
 from sslbench.errors import UserError
-from sslbench.paths import REFERENCE_DIR
 from sslbench.study.configs import Configs
 from sslbench.study.costs import Costs
 from sslbench.study.job import Job
@@ -44,7 +43,7 @@ def main(arguments: list[str]) -> int:
     overrides = shlex.split(f"hydra/launcher={given.launcher}") if given.launcher else []
     overrides.append(f"results_dir={QuotedString(str(given.folder), Quote.single).with_quotes()}")
     launcher = Launcher(configs.loader, configs.compose(overrides), overrides)
-    costs = Costs.on_this_computer(configs, Store(REFERENCE_DIR).read())
+    costs = Costs.on_this_computer(configs)
     limits = given.seeds, given.data, given.methods, given.experiments
     wanted = passes(configs, *limits, costs.has_estimate, say)
     reproduction = Reproduction(wanted, Store(given.folder), launcher, costs, deadline)

@@ -11,40 +11,58 @@ from sklearn.linear_model import GammaRegressor
 from sslbench.data.catalog import catalog
 from sslbench.data.sources import BUNDLED_DIR
 from sslbench.data.table import Table
+from sslbench.paths import REFERENCE_DIR, TIMING_DIR
 from sslbench.study.configs import Configs
 from sslbench.study.job import Job
 from sslbench.study.runner import run_job
+from sslbench.study.store import Store
 
 STACK_GAIN = 0.5  # in a stack of n, a run is about n ** 0.5 times as fast as alone
+YARDSTICK = "random_forest"  # quick to time on a user's computer
 
 
 class Costs:
-    def __init__(self, reference: pd.DataFrame, slowness: float = 1.0) -> None:
+    def __init__(
+        self, reference: pd.DataFrame, timing: pd.DataFrame | None = None, slowness: float = 1.0
+    ) -> None:
         self.runs = reference[(reference["status"] == "ok") & (reference["device"] != "cuda")]
-        self.slowness = slowness  # of this computer, against the reference's
+        self.timing = {} if timing is None else dict(list(timing.groupby("method")))
+        self.slowness = slowness  # of this computer, against the one that timed the yardstick
         self.similar_runs = cache(self._similar_runs)
         self.times = cache(self._times)
+        self.timing_slowness = cache(self._timing_slowness)
 
     @classmethod
-    def on_this_computer(cls, configs: Configs, reference: pd.DataFrame) -> Self:
+    def on_this_computer(cls, configs: Configs) -> Self:
         """Times a few of the reference's runs again."""
-        config = configs.compose(["method=random_forest", "data=german"])
+        config = configs.compose([f"method={YARDSTICK}", "data=german"])
         table = Table.from_frame("german", pd.read_parquet(BUNDLED_DIR / "german.parquet"))
         job = configs.job(config, config.hydra.runtime.choices)
         seconds = sum(row["fit_seconds"] for row in run_job(job, table))
-        return cls(reference, seconds / cls(reference).of(job))
+        costs = cls(Store(REFERENCE_DIR).read(), Store(TIMING_DIR).read())
+        costs.slowness = seconds / costs.of(job)
+        return costs
 
     def has_estimate(self, job: Job) -> bool:
         return not self.similar_runs(*_kind(job)).empty
 
     def of(self, job: Job) -> float:
         gain = STACK_GAIN * job.setup.method.gains_from_stacks
-        times = self.times(*_kind(job), gain)
+        method, thesis_variant = _kind(job)
+        times = self.times(method, thesis_variant, gain)
         alone = self.slowness * sum(times.seconds(job.data_name, budget) for budget, _ in job.runs)
+        # Some methods ran only on slow processors. For a stack, lone runs cannot tell that.
+        if method in self.timing and thesis_variant is None and not gain:
+            alone *= self.timing_slowness(method) / self.timing_slowness(YARDSTICK)
         if tuning := job.setup.method.tuning:
             # A trial is a stack of folds, each of which lacks its share of the labels.
             return alone * (1 + tuning["trials"] * (tuning["folds"] - 1) / tuning["folds"] ** gain)
         return alone / len(job.runs) ** gain
+
+    def _timing_slowness(self, method: str) -> float:
+        """Of the processor that timed all methods, against those of this method's runs."""
+        runs, times = self.timing[method], self.times(method, None, 0.0)
+        return runs["fit_seconds"].sum() / sum(map(times.seconds, runs["data"], runs["budget"]))
 
     def _similar_runs(self, method: str, thesis_variant: str | None) -> pd.DataFrame:
         runs = self.runs[self.runs["method"] == method]

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from sslbench.cli import reproduce
+from sslbench.paths import REFERENCE_DIR
 from sslbench.study.store import Store
 
 ONE_WORKER = "--launcher", "joblib hydra.launcher.n_jobs=1"
@@ -76,7 +77,7 @@ def test_it_stops_when_the_hours_are_over_and_says_what_is_left(sslbench, report
 
 
 def test_what_the_reference_lacks_is_named_and_left_out(sslbench, monkeypatch):
-    runs = Store(reproduce.REFERENCE_DIR).read().query("method != 'slae'")
+    runs = Store(REFERENCE_DIR).read().query("method != 'slae'")
     costs = reproduce.Costs(runs)
     monkeypatch.setattr(reproduce.Costs, "on_this_computer", lambda *_: costs)
     narrowed = "reproduce", "--estimate", "--seeds", 1, "--data", "car", "--experiments"

@@ -8,7 +8,7 @@ import pytest
 
 from sslbench.data.catalog import catalog
 from sslbench.data.protocol import Protocol
-from sslbench.paths import REFERENCE_DIR
+from sslbench.paths import REFERENCE_DIR, TIMING_DIR
 from sslbench.study.costs import Costs
 from sslbench.study.job import Job, Setup
 from sslbench.study.passes import passes
@@ -68,6 +68,15 @@ def test_times_from_a_slower_processor_or_a_gpu_are_not_this_ones(configs):
     assert not costs.has_estimate(job(configs, "tabm", "car"))
 
 
+def test_a_method_that_ran_only_on_a_slow_processor_is_not_priced_higher_for_it(configs):
+    factors = {"random_forest": 1, "catboost": 4, "xgboost": 1}
+    runs = pd.concat([reference(m, NAMES, factor=f) for m, f in factors.items()], ignore_index=True)
+    timing = pd.concat(reference(m, NAMES[:8], factor=3) for m in ("random_forest", "catboost"))
+    costs = Costs(runs, timing)
+    for method in factors:
+        assert costs.of(job(configs, method, "usps")) == pytest.approx(law("usps", 200), rel=0.01)
+
+
 def test_times_under_strict_count_only_for_a_method_that_has_no_others(configs):
     strict = [
         reference(m, NAMES, factor=0.5).assign(protocol="strict") for m in ("tabm", "catboost")
@@ -87,7 +96,7 @@ def test_one_run_is_enough_for_an_estimate_under_its_own_protocol(configs):
 
 
 def test_the_reference_prices_every_job_of_its_methods(configs):
-    costs = Costs(Store(REFERENCE_DIR).read())
+    costs = Costs(Store(REFERENCE_DIR).read(), Store(TIMING_DIR).read())
     experiments = ["study", "lambda", "thesis", "tuning"]  # every way in which a job is priced
     found = passes(configs, 1, ["car", "mnist"], [], experiments, costs.has_estimate)
     jobs = [job for each in found for job in each.jobs]
