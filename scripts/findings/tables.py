@@ -92,7 +92,7 @@ def lead_of_sslae(evidence: Evidence) -> pd.DataFrame:
 def unlabeled_rows(evidence: Evidence) -> pd.DataFrame:
     rows = {}
     for name, control in sorted(evidence.controls().items()):
-        pair = compare(evidence, evidence.metric, name, control)
+        pair = evidence.compare(name, control)
         gains = leads(pair, name, control)
         cells: dict[Any, str] = {budget: gains[budget] for budget in (50, 500)}
         rows[f"`{name}`"] = {"Control": f"`{control}`"} | cells | {"Runs": covers(pair)}

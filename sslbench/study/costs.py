@@ -51,7 +51,8 @@ class Costs:
         method, thesis_variant = _kind(job)
         times = self.times(method, thesis_variant, gain)
         alone = self.slowness * sum(times.seconds(job.data_name, budget) for budget, _ in job.runs)
-        # Some methods ran only on slow processors. For a stack, lone runs cannot tell that.
+        # Some methods ran only on slow processors. The timing runs correct that, but they each
+        # ran alone, so they are no measure of a method that is stacked.
         if method in self.timing and thesis_variant is None and not gain:
             alone *= self.timing_slowness(method) / self.timing_slowness(YARDSTICK)
         if tuning := job.setup.method.tuning:
@@ -60,7 +61,7 @@ class Costs:
         return alone / len(job.runs) ** gain
 
     def _timing_slowness(self, method: str) -> float:
-        """Of the processor that timed all methods, against those of this method's runs."""
+        """How many times as long the method's timing runs took as the reference predicts."""
         runs, times = self.timing[method], self.times(method, None, 0.0)
         return runs["fit_seconds"].sum() / sum(map(times.seconds, runs["data"], runs["budget"]))
 
