@@ -1,7 +1,6 @@
 """RealMLP (Holzmüller et al., 2024), trained by `pytabkit` with its tuned defaults."""
 
 import os
-import signal
 import time
 import warnings
 from collections.abc import Iterator, Sequence
@@ -24,6 +23,7 @@ from sslbench.methods.parts.settings import (
     Widths,
 )
 from sslbench.training.networks import seeded_torch, torch_settings
+from sslbench.training.trainer import contained_lightning
 
 
 @dataclass
@@ -87,16 +87,11 @@ def _contained() -> Iterator[None]:
         torch_settings(np.empty(0, np.float32)),
         seeded_torch(0),
         warnings.catch_warnings(action="ignore"),
+        contained_lightning(),
     ):
-        on_interrupt = signal.getsignal(signal.SIGINT)
         slurm_tasks = os.environ.pop("SLURM_NTASKS", None)  # else Lightning takes over the job
         try:
             yield
-        except SystemExit as stop:  # Lightning's answer to Ctrl-C
-            if not isinstance(stop.__context__, KeyboardInterrupt):
-                raise
-            signal.signal(signal.SIGINT, on_interrupt)
-            raise KeyboardInterrupt from None
         finally:
             if slurm_tasks is not None:
                 os.environ["SLURM_NTASKS"] = slurm_tasks

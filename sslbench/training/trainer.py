@@ -66,7 +66,7 @@ def require_device(device: str) -> None:
 
 @contextmanager
 def contained_lightning(package: str = PACKAGES[0]) -> Iterator[None]:
-    """None of Lightning's banners or advice, and Ctrl-C stays a KeyboardInterrupt."""
+    """None of Lightning's banners, advice or exit statuses: Ctrl-C stays a KeyboardInterrupt."""
     banners = [logging.getLogger(f"{package}.{module}") for module in BANNERS]
     for logger in banners:
         logger.addFilter(_nothing)
@@ -76,6 +76,8 @@ def contained_lightning(package: str = PACKAGES[0]) -> Iterator[None]:
             warnings.filterwarnings("ignore", module=r"(pytorch_)?lightning(_fabric)?\.")
             yield
     except SystemExit as stop:
+        if type(stop).__name__ == "SIGTERMException":  # either package's; it exits with status 0
+            raise SystemExit(128 + signal.SIGTERM) from None
         if not isinstance(stop.__context__, KeyboardInterrupt):
             raise
         signal.signal(signal.SIGINT, on_interrupt)

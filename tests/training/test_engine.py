@@ -1,6 +1,7 @@
 """The engine against plain one-model PyTorch loops."""
 
 import math
+import signal
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
@@ -312,3 +313,14 @@ def test_ctrl_c_stays_an_interrupt_and_global_state_is_untouched():
         list(train(Stage(interrupted, labeled_batches(8), Adam(0.1), epochs=1), [run]))
     assert torch.equal(torch.get_rng_state(), state)
     assert torch.get_num_threads() == threads
+
+
+def test_a_kill_during_training_does_not_exit_as_a_success():
+    def killed(network, batch):
+        signal.raise_signal(signal.SIGTERM)
+        return label_loss(network, batch)
+
+    run = start(problems_of(learnable(), [20])[0], lambda p: mlp(p.width, 3))
+    with pytest.raises(SystemExit) as stop:
+        list(train(Stage(killed, labeled_batches(8), Adam(0.1), epochs=2), [run]))
+    assert stop.value.code == 143
