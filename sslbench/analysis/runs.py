@@ -82,8 +82,8 @@ def current(runs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     jobs = jobs.sort_values("max", ascending=False, kind="stable")
     left_out = []
     for subject, reason, is_outdated in (
-        ("data", "on an older copy of the table", lambda s: _older(s, "data", "data_checksum")),
-        ("method", "of an older revision", lambda s: _older(s, "method", "revision")),
+        ("data", "on an older copy of the table", lambda s: _older(s, "data_checksum", ["data"])),
+        ("method", "of an older revision", _older_revision),
         ("method", "with older default settings", _older_defaults),
     ):
         outdated = is_outdated(jobs)
@@ -97,9 +97,17 @@ def current(runs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     return runs, left_out
 
 
-def _older(newest_first: pd.DataFrame, subject: str, version: str) -> pd.Series:
+def _older(newest_first: pd.DataFrame, version: str, subject: list[str]) -> pd.Series:
     versions = newest_first[version].astype(object).fillna("")
-    return versions != versions.groupby(newest_first[subject]).transform("first")
+    return versions != versions.groupby([newest_first[c] for c in subject]).transform("first")
+
+
+def _older_revision(newest_first: pd.DataFrame) -> pd.Series:
+    """Protocols are ranked apart, so each may have its own torch, as a GPU's machine often has."""
+    code = newest_first["revision"].str.replace(r" torch=\S+", "", regex=True)
+    jobs = newest_first.assign(code=code)
+    other_torch = _older(jobs, "revision", ["method", "code", "protocol"])
+    return _older(jobs, "code", ["method"]) | other_torch
 
 
 def _older_defaults(newest_first: pd.DataFrame) -> pd.Series:

@@ -1,5 +1,7 @@
 """Old and new runs are never mixed."""
 
+import pytest
+
 from sslbench.analysis.runs import changes
 from sslbench.analysis.sections.coverage import coverage, notices
 from tests.analysis.made_up import evidence_of, runs, tables_of
@@ -14,6 +16,24 @@ def test_only_the_newest_revision_counts(tmp_path):
     )
     assert evidence.headline.datasets == ["b"]
     assert "x: 4 runs of an older revision" in notices(evidence)[-1]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "revision", "is_kept"),
+    [
+        ("strict", "1 torch=2.14.0", True),
+        ("paper", "1 torch=2.14.0", False),
+        ("strict", "2 torch=2.13.0", False),
+        ("strict", "1 tabm=0.1 torch=2.14.0", False),
+    ],
+)
+def test_only_torch_may_differ_and_only_between_protocols(tmp_path, protocol, revision, is_kept):
+    evidence = evidence_of(
+        tmp_path,
+        runs("x", 0.1, "a", revision="1 torch=2.13.0"),
+        runs("x", 0.9, "b", revision=revision, protocol=protocol, day=1),
+    )
+    assert evidence.left_out == ([] if is_kept else ["x: 4 runs of an older revision"])
 
 
 def test_only_the_newest_copy_of_a_table_counts(tmp_path):
