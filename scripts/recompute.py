@@ -1,4 +1,4 @@
-"""Computes random runs of the reference again, and prints how far their scores move.
+"""Computes random CPU runs of the reference again, and prints how far their scores move.
 
     python -m scripts.recompute [--runs 20] [--seed 0]
 
@@ -52,7 +52,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    stored = Store(REFERENCE_DIR).read().query("status == 'ok'")
+    stored = Store(REFERENCE_DIR).read().query("status == 'ok' and device != 'cuda'")
     for _, run in stored.sample(options.runs, random_state=options.seed).iterrows():
         row = recomputed(run, stored)
         moved = row["error"] or f"{row['auprc_macro'] - run['auprc_macro']:+.8f}"

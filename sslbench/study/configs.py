@@ -93,7 +93,7 @@ def run_ids(budget: Any, seed: Any) -> tuple[RunId, ...]:
 def device_of(name: str, method: MethodSpec) -> str:
     if name not in ("auto", "cpu", "cuda"):
         raise UserError(f"device is auto, cpu or cuda, not {name!r}.")
-    # No job has been measured to be faster on a GPU.
+    # For most methods a GPU is worth only a few cores, so `auto` is the CPU.
     return "cuda" if name == "cuda" and not method.is_classifier else "cpu"
 
 
