@@ -55,6 +55,15 @@ def test_ranks_are_taken_among_the_methods_of_the_papers_table(tmp_path):
     assert (ranks["sslae"], ranks["slae"]) == (1, 5)
 
 
+def test_an_unfinished_budget_is_marked_and_leaves_the_agreement_alone(tmp_path):
+    study = [name for name, dataset in catalog().items() if dataset.study == "sslae"]
+    whole = runs("sslae", 0.7, study, [50], [0])
+    before = beside_the_paper(evidence_of(tmp_path / "a", whole))
+    after = beside_the_paper(evidence_of(tmp_path / "b", whole, runs("sslae", 0.1, DATA, [100])))
+    assert after.findings == before.findings != []
+    assert "For sslae, on far fewer" in tables_of(after)["paper_table_1_auprc"].attrs["note"]
+
+
 def test_the_caption_blames_the_datasets_only_for_a_method_that_lacks_them(tmp_path):
     study = [name for name, dataset in catalog().items() if dataset.study == "sslae"]
     grids = [runs(m, 0.5, study, [50], [0]) for m in ("sslae", "tabnet")]

@@ -132,15 +132,16 @@ def _matches(
 def _note(evidence: Evidence, table: str, matches: list[Match]) -> str:
     theirs = len(TUNING_DATASETS) if table in ("6", "7") else PAPER_DATASETS
     note = f"The paper's numbers rest on {theirs} datasets × 10 seeds."
-    few = [match.label for match in matches if len(match.comparison.datasets) < MOST * theirs]
-    if len(few) == len(matches):
+    few = [m.label for m in matches if min(m.comparison.dataset_counts) < MOST * theirs]
+    if all(max(m.comparison.dataset_counts) < MOST * theirs for m in matches):
         note += " Ours rest on far fewer datasets, so Δ mostly tells which were run."
     else:
         note += f" {CAUSES}"
         if read := [match.label for match in matches if match.label.startswith(("vime", "tabnet"))]:
             note += f" {READINGS.format(listing(read))}"
         if few:
-            note += f" For {listing(few)}, on far fewer datasets, Δ also tells which were run."
+            note += f" For {listing(few)}, on far fewer datasets at some or all budgets, "
+            note += "Δ also tells which were run."
     methods = dict.fromkeys(name for match in matches for name in match.comparison.scores)
     return f"{note} {evidence.failures(methods, 'paper')}"
 
@@ -164,10 +165,12 @@ def _table(name: str, title: str, note: str, matches: list[Match], spec: str) ->
 
 
 def _agreement(matches: list[Match]) -> list[str]:
+    """At the budgets where a method has most of the paper's datasets."""
     matches = [
-        match for match in matches if len(match.comparison.datasets) >= MOST * PAPER_DATASETS
+        m._replace(ours=m.ours[[n >= MOST * PAPER_DATASETS for n in m.comparison.dataset_counts]])
+        for m in matches
     ]
-    if not matches:
+    if not (matches := [match for match in matches if len(match.ours)]):
         return []
     gaps = pd.concat({match.label: (match.ours - match.theirs).dropna() for match in matches})
     method, labels = gaps.abs().idxmax()
