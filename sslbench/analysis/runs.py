@@ -103,7 +103,10 @@ def _older(newest_first: pd.DataFrame, version: str, subject: list[str]) -> pd.S
 
 
 def _older_revision(newest_first: pd.DataFrame) -> pd.Series:
-    """Protocols are ranked apart, so each may have its own torch, as a GPU's machine often has."""
+    """Torch's version may differ between protocols, which are never ranked together.
+
+    That lets one protocol run on a GPU machine, which often comes with another torch.
+    """
     code = newest_first["revision"].str.replace(r" torch=\S+", "", regex=True)
     jobs = newest_first.assign(code=code)
     other_torch = _older(jobs, "revision", ["method", "code", "protocol"])

@@ -76,7 +76,8 @@ def contained_lightning(package: str = PACKAGES[0]) -> Iterator[None]:
             warnings.filterwarnings("ignore", module=r"(pytorch_)?lightning(_fabric)?\.")
             yield
     except SystemExit as stop:
-        if type(stop).__name__ == "SIGTERMException":  # either package's; it exits with status 0
+        # Lightning answers SIGTERM with status 0. Each of PACKAGES has a class of this name.
+        if type(stop).__name__ == "SIGTERMException":
             raise SystemExit(128 + signal.SIGTERM) from None
         if not isinstance(stop.__context__, KeyboardInterrupt):
             raise
