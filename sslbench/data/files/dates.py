@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sslbench.data.files.month_names import in_english
 from sslbench.data.files.text import fold, matches, rewritten
 
 DAY_ZERO = pd.Timestamp("1899-12-30", tz="UTC")
@@ -47,7 +48,7 @@ def parse_dates(text: pa.Array, order: str) -> np.ndarray:
     """NaN for what is no date. A time of day alone is a fraction of a day."""
     parts = _parts(text)
     encoded = parts.field("day").dictionary_encode()
-    spelt = rewritten(encoded.dictionary, DAY_SPELLINGS)
+    spelt = in_english(rewritten(encoded.dictionary, DAY_SPELLINGS))
     written = spelt.to_pandas()
     days = written.str.extract(r"^(-?\d+) days?$")[0].to_numpy(float, copy=True)  # a duration
     for pattern, day_first in ((UNAMBIGUOUS, False), (YEAR_LAST, order == "day-first")):

@@ -243,6 +243,38 @@ def test_dates_as_other_programs_export_them_equal_iso_dates(tmp_path, pattern):
     assert known.table.features["other"].tolist() == known.table.features["iso"].tolist()
 
 
+GERMAN = "Jan Feb März Apr Mai Juni Juli Aug Sep Okt Nov Dez"
+
+
+def test_dates_with_german_months_equal_iso_dates(tmp_path):
+    german = [f"{day.day}. {GERMAN.split()[day.month - 1]} {day.year}" for day in MOMENTS]
+    known = read(save(tmp_path, FRAME.assign(iso=MOMENTS.strftime("%F"), other=german)))
+    assert known.table.features["other"].tolist() == known.table.features["iso"].tolist()
+
+
+MONTH_NAMES = {
+    "Dienstag, 2. März 2021 14:30": "2021-03-02 14:30",
+    "02-Mrz-21": "2021-03-02",
+    "mar. 5 janv. 2021": "2021-01-05",
+    "1er août 2021": "2021-08-01",
+    "14 juil. 2021": "2021-07-14",
+    "miércoles, 1 de diciembre de 2021": "2021-12-01",
+    "terça-feira, 5 de outubro de 2021": "2021-10-05",
+    "GIUGNO 2021": "2021-06-01",
+    "lørdag den 1. maj 2021": "2021-05-01",
+    "14 jui 2021": "",  # June or July
+    "paid 5 mai 2021": "",
+    "2 sets 10": "",
+    "31. Februar 2021": "",
+}
+
+
+def test_months_in_other_languages():
+    expected = pd.to_datetime([*MONTH_NAMES.values()], format="ISO8601")
+    days = (expected - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
+    np.testing.assert_allclose(parse_dates(pa.array([*MONTH_NAMES]), "month-first"), days, 1e-12)
+
+
 def test_a_zone_and_an_afternoon_may_be_typed_loosely():
     typed = ["2021-01-05 15:30", "2021-01-05 3:30 p.m.", "2021-01-05 4:30 PM GMT+1"]
     assert parse_dates(pa.array(typed), "day-first").tolist() == [44201 + 15.5 / 24] * 3
