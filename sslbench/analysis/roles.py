@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any
 
 import pandas as pd
-from hydra.types import RunMode
 from omegaconf import OmegaConf
 
 from sslbench.analysis.runs import method_of
@@ -49,15 +48,10 @@ def is_built_in(name: str) -> bool:
     return method_of(name) in {path.stem for path in CONF_DIR.glob("method/*.yaml")}
 
 
-def method_files(names: Collection[str], configs: MethodConfigs) -> dict[str, dict[str, Any]]:
-    """The settings of those methods that have a file. One composition is five times as fast."""
+def method_files(names: Collection[str], configs: MethodConfigs) -> dict[str, Any]:
+    """The settings of those methods that have a file."""
     known = [name for name in configs.loader.get_group_options("method") if name in names]
-    overrides = [f"+method@file{number}='{name}'" for number, name in enumerate(known)]
-    with configs.explained([]):
-        files: Any = OmegaConf.to_container(
-            configs.loader.load_configuration(None, overrides, RunMode.RUN)
-        )
-    return {name: files.get(f"file{number}", {}) for number, name in enumerate(known)}
+    return {name: OmegaConf.to_container(configs.file("method", name)) for name in known}
 
 
 def controls(names: Collection[str], files: dict[str, dict[str, Any]]) -> dict[str, str]:

@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.config_repository import CachingConfigRepository
+from hydra._internal.defaults_list import create_defaults_list
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.config_search_path import SearchPathQuery
@@ -30,7 +32,7 @@ class MethodConfigs:
     """The files of `conf/` and of a user's `--config-dir`."""
 
     def __init__(self, loader: ConfigLoader) -> None:
-        self.loader = loader
+        self.loader = cast(ConfigLoaderImpl, loader)  # Hydra has no other
         self.defaults = cache(self._defaults)
         self._composed = cache(self._compose)
 
@@ -53,6 +55,16 @@ class MethodConfigs:
             parsed = OverridesParser.create().parse_overrides(settings)
             ConfigLoaderImpl._apply_overrides_to_config(parsed, config)
         return config
+
+    def file(self, group: str, name: str) -> DictConfig:
+        """With the files it builds on, but without Hydra's own, which take four times as long."""
+        files = CachingConfigRepository(self.loader.repository)
+        with self.explained([]):
+            found = create_defaults_list(
+                files, f"{group}/{name}", [], prepend_hydra=False, skip_missing=False
+            )
+            config = self.loader._compose_config_from_defaults_list(found.defaults, files)
+        return config.get(group, DictConfig({}))
 
     def method(self, name: str, config: dict[str, Any] | None = None) -> MethodSpec:
         defaults = self.defaults("method", name)
@@ -113,9 +125,7 @@ class MethodConfigs:
         return self.loader.load_configuration("config", list(overrides), RunMode.RUN)
 
     def _defaults(self, group: str, name: str) -> dict[str, Any]:
-        with self.explained([]):
-            config = self.loader.load_configuration(f"{group}/{name}", [], RunMode.RUN)
-        return plain(config.get(group, {}))
+        return plain(self.file(group, name))
 
 
 def plain(node: Any) -> Any:

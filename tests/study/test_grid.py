@@ -60,6 +60,14 @@ def test_a_config_is_hydras_own_whatever_was_composed_before(configs, overrides)
     assert ours == theirs
 
 
+@pytest.mark.parametrize(
+    ("group", "name"), [("method", "xgboost"), ("method", "slae_matched"), ("protocol", "strict")]
+)
+def test_a_file_alone_has_the_settings_that_hydra_composes(configs, group, name):
+    whole = configs.loader.load_configuration("config", [f"{group}={name}"], RunMode.RUN)
+    assert configs.defaults(group, name) == plain(whole[group])
+
+
 @pytest.mark.parametrize("path", sorted(CONF_DIR.glob("experiment/*.yaml")), ids=lambda p: p.stem)
 def test_every_preset_expands(configs, path):
     sweeper = configs.compose([f"experiment={path.stem}"]).hydra.sweeper
