@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from hydra.core.override_parser.types import Quote, QuotedString
@@ -43,10 +44,10 @@ def main(arguments: list[str]) -> int:
     overrides = shlex.split(f"hydra/launcher={given.launcher}") if given.launcher else []
     overrides.append(f"results_dir={QuotedString(str(given.folder), Quote.single).with_quotes()}")
     launcher = Launcher(configs.loader, configs.compose(overrides), overrides)
-    costs = Costs.on_this_computer(configs)
+    costs = cache(lambda: Costs.on_this_computer(configs))  # a typo is named before this wait
     limits = given.seeds, given.data, given.methods, given.experiments
-    wanted = passes(configs, *limits, costs.has_estimate, say)
-    reproduction = Reproduction(wanted, Store(given.folder), launcher, costs, deadline)
+    wanted = passes(configs, *limits, lambda job: costs().has_estimate(job), say)
+    reproduction = Reproduction(wanted, Store(given.folder), launcher, costs(), deadline)
     reproduction.show_what_is_left()
     return 0 if given.estimate else reproduction.run()
 
