@@ -10,7 +10,8 @@ from sslbench.data.files.text import fold, matches, rewritten
 
 DAY_ZERO = pd.Timestamp("1899-12-30", tz="UTC")
 
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH_START = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_MONTH = f"{_MONTH_START}[a-z]*"
 _DAY = r"\d\d?(st|nd|rd|th)?"
 _EAST_ASIAN = r"[\p{Han}\p{Hangul}. ]"
 UNAMBIGUOUS = (
@@ -31,6 +32,7 @@ DAY_SPELLINGS = (
     (r"^(\d\d?)\. (\d\d?)\. (\d{4})$", r"\1.\2.\3"),
     (r"^(\d\d?)([a-z]{3})((?:\d\d)?\d\d)$", r"\1 \2 \3"),  # 05jan2021, from SAS or Stata
     (r"^(\d{4})[-/ ]([a-z]{3,})[-/ ](\d\d?)$", r"\3 \2 \1"),
+    (rf"^{_MONTH_START}-(\d\d)$", r"1 \1 \2"),  # Jan-21, as Excel saves the month 2021-01
 )
 
 

@@ -260,6 +260,9 @@ MONTH_NAMES = {
     "14 juil. 2021": "2021-07-14",
     "miércoles, 1 de diciembre de 2021": "2021-12-01",
     "terça-feira, 5 de outubro de 2021": "2021-10-05",
+    "Jan-21": "2021-01-01",
+    "Dec-99": "1999-12-01",
+    "market-21": "",
     "GIUGNO 2021": "2021-06-01",
     "lørdag den 1. maj 2021": "2021-05-01",
     "14 jui 2021": "",  # June or July
@@ -269,7 +272,7 @@ MONTH_NAMES = {
 }
 
 
-def test_months_in_other_languages():
+def test_months_by_name():
     expected = pd.to_datetime([*MONTH_NAMES.values()], format="ISO8601")
     days = (expected - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
     np.testing.assert_allclose(parse_dates(pa.array([*MONTH_NAMES]), "month-first"), days, 1e-12)
