@@ -32,7 +32,7 @@ class MethodConfigs:
     """The files of `conf/` and of a user's `--config-dir`."""
 
     def __init__(self, loader: ConfigLoader) -> None:
-        self.loader = cast(ConfigLoaderImpl, loader)  # Hydra has no other
+        self.loader = cast(ConfigLoaderImpl, loader)  # `file` needs this class's internals
         self.defaults = cache(self._defaults)
         self._composed = cache(self._compose)
 

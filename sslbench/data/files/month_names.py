@@ -1,11 +1,11 @@
-"""Dates whose month is named in another language of western Europe than English."""
+"""Translates dates such as "5. März 2021" into English, which pandas can read."""
 
 import re
 
 import pyarrow as pa
 
-# English first, then German, French, Spanish, Portuguese, Italian, Dutch and the Scandinavian
-# languages, without accents.
+# Each line starts with the English abbreviation. The other names, without accents, are German,
+# French, Spanish, Portuguese, Italian, Dutch, Swedish, Danish or Norwegian.
 MONTHS = (
     "jan januar janner janvier enero janeiro gennaio januari",
     "feb februar fevrier febrero fevereiro febbraio februari",
