@@ -12,8 +12,9 @@ from sslbench.data.files.categories import Spellings, spelling_notes
 from sslbench.data.files.dates import days_of, parse_dates
 from sslbench.data.files.kinds import Kind, is_text, sample_of
 from sslbench.data.files.locales import Locale
-from sslbench.data.files.numbers import parse_numbers, split_typed, unit_of, without_unit
+from sslbench.data.files.numbers import parse_numbers, split_typed
 from sslbench.data.files.text import MISSING_WORDS, as_text, fold, is_among, shown
+from sslbench.data.files.units import unit_of, without_bound, without_unit
 from sslbench.data.table import Contents
 from sslbench.wording import count
 
@@ -83,8 +84,10 @@ class Column:
             serial = parse_numbers(text.filter(left), locale.defaults.get(Kind.NUMBER, "point"))
             numbers[left] = np.where((serial > 10_000) & (serial < 100_000), serial, np.nan)
             return numbers, False
-        numbers[left] = pc.index_in(fold(text.filter(left)), pa.array(["false", "true"]))
-        percent = np.array(pc.match_substring(text, "%")) & ~left
+        others = text.filter(left)
+        truth = np.array(pc.index_in(fold(others), pa.array(["false", "true"])), float)
+        numbers[left] = np.fmax(truth, parse_numbers(without_bound(others), way))
+        percent = np.array(pc.match_substring(text, "%")) & ~np.isnan(numbers)
         if percent.any():
             bare, fractions = _largest(numbers[~percent]), _largest(numbers[percent]) / 100
             numbers[percent | _lacks_percent_sign(bare, fractions)] /= 100

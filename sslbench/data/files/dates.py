@@ -21,7 +21,7 @@ UNAMBIGUOUS = (
 YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
 DAY_AND_TIME = (
     r"^(?P<day>.*?)(?:(?:^|,? at |[t,: ]+\+?)"
-    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    r"(?P<hour>\d{1,3}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
     r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?:z|utc|[a-z]{2,3}t)?"
     r"(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?)?$"
 )
@@ -33,6 +33,8 @@ DAY_SPELLINGS = (
     (r"^(\d\d?)([a-z]{3})((?:\d\d)?\d\d)$", r"\1 \2 \3"),  # 05jan2021, from SAS or Stata
     (r"^(\d{4})[-/ ]([a-z]{3,})[-/ ](\d\d?)$", r"\3 \2 \1"),
     (rf"^{_MONTH_START}-(\d\d)$", r"1 \1 \2"),  # Jan-21, as Excel saves the month 2021-01
+    (rf"^(\d\d?[- ]{_MONTH})$", r"\1 2000"),  # 7-Nov: any leap year keeps the days in order
+    (rf"^({_MONTH} \d\d?)$", r"\1 2000"),
 )
 
 

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from sslbench.data.encoding import MAX_LEVELS
 from sslbench.data.files.dates import parse_dates
-from sslbench.data.files.numbers import parse_numbers, unit_of, without_unit
+from sslbench.data.files.numbers import parse_numbers
 from sslbench.data.files.text import MISSING_WORDS, as_text, fold, is_among, matches
+from sslbench.data.files.units import unit_of, without_unit
 
 SAMPLE_CELLS = 2000  # enough to see what a column holds and how it is written
 MOSTLY = 0.9

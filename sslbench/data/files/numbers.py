@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 from numbers import Real
-from statistics import mode
 
 import numpy as np
 import pandas as pd
@@ -18,10 +17,6 @@ TIDYING = (
     # A ledger's minus trails. Without decimals, as in 2-, it may be a grade.
     (r"^\((.*)\)$|^[−–](.*)|^(.*[.,]\d+)-$", r"-\1\2\3"),
     (r"[ '’](\d{3})", r"\1"),
-)
-UNIT_PLACES = (
-    r"^-?[\d.,]+ ?(?P<unit>[^\d\s.,%-]{1,6})$",
-    r"^(?P<unit>\pL{2,3}\.?) -?[\d.,'’ ]+[.,]\d\d$",  # without cents it may be a serial number
 )
 
 
@@ -80,17 +75,3 @@ def _parse(text: pa.Array, decimal: str) -> np.ndarray:
     numbers = np.full(len(text), np.nan)
     numbers[valid] = pc.cast(plain, pa.float64()).to_numpy()
     return numbers
-
-
-def unit_of(text: pa.Array) -> str:
-    """The unit of nearly every cell, as in 5.3 kg or CHF 5.30. A few values are codes."""
-    for pattern in UNIT_PLACES:
-        units = pc.extract_regex(text[:200], pattern).field("unit").to_pylist()
-        unit = mode(units or [""])
-        if unit and units.count(unit) >= 0.9 * len(units) and len(text.unique()) > 5:
-            return unit
-    return ""
-
-
-def without_unit(text: pa.Array, unit: str) -> pa.Array:
-    return pc.replace_substring(text, unit, "") if unit else text

@@ -262,6 +262,9 @@ MONTH_NAMES = {
     "terça-feira, 5 de outubro de 2021": "2021-10-05",
     "Jan-21": "2021-01-01",
     "Dec-99": "1999-12-01",
+    "7-Nov": "2000-11-07",
+    "February 29": "2000-02-29",
+    "3 markets": "",
     "market-21": "",
     "GIUGNO 2021": "2021-06-01",
     "lørdag den 1. maj 2021": "2021-05-01",
@@ -281,6 +284,10 @@ def test_months_by_name():
 def test_a_zone_and_an_afternoon_may_be_typed_loosely():
     typed = ["2021-01-05 15:30", "2021-01-05 3:30 p.m.", "2021-01-05 4:30 PM GMT+1"]
     assert parse_dates(pa.array(typed), "day-first").tolist() == [44201 + 15.5 / 24] * 3
+
+
+def test_a_duration_may_have_hundreds_of_hours():
+    assert parse_dates(pa.array(["164:30:00"]), "day-first").tolist() == [164.5 / 24]
 
 
 def test_opening_hours_are_categories(tmp_path):
