@@ -15,8 +15,9 @@ UNIT_PLACES = (
 )
 ENDING = re.compile(r"((?<=[a-z]{2})s)?\.?$")  # "lbs." is "lb", but "ms" is not "m"
 
-SHORTHAND = "thousands, millions and billions"
-SURE_SHORTHAND = r"\D*\d{1,3}((\D\d+)?(K| ?k)|[.,]\d+([MB]|bn))\PL*"  # 300 K and 2700K are kelvins
+SHORTHAND = "thousands, millions and billions"  # the unit of a column such as 850, 1.2K and 3M
+# One such cell shows that the letters multiply. It is not 300 K or 2700K, which are kelvins.
+SURE_SHORTHAND = r"\D*\d{1,3}((\D\d+)?(K| ?k)|[.,]\d+([MB]|bn))\PL*"
 EXPONENTS = ((r"(\d) ?k\b", r"\1e3"), (r"(\d) ?m\b", r"\1e6"), (r"(\d) ?bn?\b", r"\1e9"))
 BOUNDS = ((r"^[<>≤≥~]=? ?|\+$", ""),)
 
@@ -35,7 +36,7 @@ def unit_of(text: pa.Array) -> str:
         units = [ENDING.sub("", unit) for unit in found if unit]
         unit = mode(units or [""])
         share = units.count(unit) / len(text)
-        # Among few values, 2a beside 2 is a stage of its own.
+        # Among few values, 2a beside 2 may be a code, such as a tumour's stage.
         if share >= (0.5 if n_values > 20 else 0.9) and share + matches(text, AMOUNT).mean() >= 0.9:
             return unit
     return ""
