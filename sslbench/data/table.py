@@ -19,6 +19,8 @@ class Contents:
     dates: tuple[str, ...] = ()  # numeric columns that count days
     text: tuple[str, ...] = ()  # `category` columns of free text or long names
     text_model: str | None = None  # a sentence-embedding model; None: character n-grams
+    lists: tuple[str, ...] = ()  # `category` columns such as tea;milk
+    pairs: tuple[str, ...] = ()  # `category` columns such as 120/80
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +69,9 @@ class Table:
             for name in self.features.columns.intersection(self.contents.text):
                 texts = [self.contents.text_model, *self.features[name].cat.categories]
                 digest.update(ascii(texts).encode())
+            compounds = self.contents.lists + self.contents.pairs
+            for name in self.features.columns.intersection(compounds):
+                digest.update(ascii(list(self.features[name].cat.categories)).encode())
             digest.update(self.features.columns.isin(self.contents.dates).tobytes())
         for _, column in self.features.items():
             if isinstance(column.dtype, pd.CategoricalDtype):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sslbench.data.compounds import both_numbers, common_items, item_flags
 from sslbench.data.encoding import Encoder, finite_numbers
 from sslbench.data.table import Contents
 
@@ -13,10 +14,12 @@ UNIX_DAY = 25_569  # 1 January 1970, as a spreadsheet counts days
 
 
 class UserEncoder(Encoder):
-    """Text comes first, then a flag for each pattern of missing numbers, then the rest."""
+    """Text comes first, then flags for lists' items and patterns of gaps, then the rest."""
 
     def __init__(self, rows: pd.DataFrame, contents: Contents, encoding: str, scaling: str) -> None:
-        self.texts = {}
+        self.pairs = list(rows.columns.intersection(contents.pairs))
+        self.items = {n: common_items(rows[n]) for n in rows.columns.intersection(contents.lists)}
+        rows, self.texts = self._unpaired(rows), {}
         for name in rows.columns.intersection(contents.text):
             # Not at the top, since `status` and a sweep's plan need no scikit-learn.
             from sslbench.data.text import TextEncoder
@@ -33,13 +36,22 @@ class UserEncoder(Encoder):
         self.with_gaps = list(patterns.values())
         self.rest = Encoder(self._prepared(rows), encoding, scaling)
         widths = tuple(text.width for text in self.texts.values())
-        n_numeric = sum(widths) + len(self.with_gaps) + self.rest.layout.n_numeric
+        n_flags = sum(map(len, self.items.values())) + len(self.with_gaps)
+        n_numeric = sum(widths) + n_flags + self.rest.layout.n_numeric
         self.layout = replace(self.rest.layout, n_numeric=n_numeric, text=widths)
 
     def transform(self, rows: pd.DataFrame) -> np.ndarray:
+        rows = self._unpaired(rows)
         blocks = [text.transform(rows[name]) for name, text in self.texts.items()]
+        blocks += [item_flags(rows[name], items) for name, items in self.items.items()]
         gaps = np.isnan(finite_numbers(rows[self.with_gaps]))
         return np.hstack([*blocks, gaps, self.rest.transform(self._prepared(rows))])
+
+    def _unpaired(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The new columns are numbered, so that they clash with no user's names."""
+        numbers = [part for name in self.pairs for part in both_numbers(rows[name])]
+        added = pd.DataFrame(dict(enumerate(numbers)), rows.index)
+        return pd.concat([rows.drop(columns=self.pairs), added], axis=1) if numbers else rows
 
     def _prepared(self, rows: pd.DataFrame) -> pd.DataFrame:
         columns = [
@@ -47,7 +59,7 @@ class UserEncoder(Encoder):
             if name in self.fences
             else cells.array
             for name, cells in rows.items()
-            if name not in self.texts
+            if name not in self.texts and name not in self.items
         ]
         for name, parts in self.date_parts.items():
             columns += list(_calendar(rows[name])[parts].to_numpy().T)

@@ -40,7 +40,7 @@ class FrameReader:
             self.columns[name] = column
             if is_text(cells) and unreadable(cells, values):
                 self.had_words.add(name)
-            names = values.cat.categories if column.kind is Kind.CATEGORY else []
+            names = values.cat.categories if column.kind in (Kind.CATEGORY, Kind.LIST) else []
             if column.kind is Kind.NUMBER or column.synonyms or are_numbers(names).any():
                 self.had_numbers.add(name)
 

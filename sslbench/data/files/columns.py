@@ -7,13 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sslbench.data.compounds import PAIR
 from sslbench.data.encoding import MAX_LEVELS
 from sslbench.data.files.categories import Spellings, spelling_notes
 from sslbench.data.files.dates import days_of, parse_dates
-from sslbench.data.files.kinds import Kind, is_text, sample_of
+from sslbench.data.files.kinds import COMPOSITE, Kind, is_text, sample_of
 from sslbench.data.files.locales import Locale
 from sslbench.data.files.numbers import parse_numbers, split_typed
-from sslbench.data.files.text import MISSING_WORDS, as_text, fold, is_among, shown
+from sslbench.data.files.text import MISSING_WORDS, as_text, fold, is_among, matches, shown
 from sslbench.data.files.units import unit_of, without_bound, without_unit
 from sslbench.data.table import Contents
 from sslbench.wording import count
@@ -33,7 +34,7 @@ class Column:
         self.largest: float | None = None
 
     def fit(self, cells: pd.Series, locale: Locale) -> pd.Series:
-        if self.kind is Kind.TEXT:
+        if self.kind in COMPOSITE:
             return self.transform(cells, locale)
         if self.kind is Kind.CATEGORY:
             spellings = Spellings(cells)
@@ -51,7 +52,9 @@ class Column:
 
     def transform(self, cells: pd.Series, locale: Locale) -> pd.Series:
         self.notes = []
-        if self.kind is Kind.TEXT:
+        if self.kind is Kind.PAIR:
+            cells = cells.where(matches(fold(as_text(cells)), PAIR))
+        if self.kind in COMPOSITE:
             return pd.Series(Spellings(cells).categories(), copy=False)
         if self.kind is Kind.CATEGORY:
             values = pd.Series(Spellings(cells).categories(self.case_sensitive))
@@ -104,11 +107,11 @@ def _lacks_percent_sign(largest_bare: float, largest_fraction: float) -> bool:
 
 
 def contents_of(columns: Collection[Column], text_model: str | None) -> Contents:
-    dates, text = (
+    dates, text, lists, pairs = (
         tuple(column.name for column in columns if column.kind is kind)
-        for kind in (Kind.DATE, Kind.TEXT)
+        for kind in (Kind.DATE, Kind.TEXT, Kind.LIST, Kind.PAIR)
     )
-    return Contents(dates, text, text_model)
+    return Contents(dates, text, text_model, lists, pairs)
 
 
 def with_blank_level(values: pd.Series) -> pd.Series:

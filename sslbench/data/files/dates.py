@@ -32,6 +32,11 @@ DAY_SPELLINGS = (
     (r"^(\d\d?)\. (\d\d?)\. (\d{4})$", r"\1.\2.\3"),
     (r"^(\d\d?)([a-z]{3})((?:\d\d)?\d\d)$", r"\1 \2 \3"),  # 05jan2021, from SAS or Stata
     (r"^(\d{4})[-/ ]([a-z]{3,})[-/ ](\d\d?)$", r"\3 \2 \1"),
+    (rf"^(\d{{4}})[-/ ]({_MONTH})$", r"\2 \1"),
+    *(
+        (rf"^(\d{{4}})[-/ ]?q{quarter}$|^q{quarter}[-/ ]?(\d{{4}})$", rf"\1\2-{month:02}")
+        for quarter, month in enumerate((1, 4, 7, 10), 1)
+    ),
     (rf"^{_MONTH_START}-(\d\d)$", r"1 \1 \2"),  # Jan-21, as Excel saves the month 2021-01
     (rf"^(\d\d?[- ]{_MONTH})$", r"\1 2000"),  # 7-Nov: any leap year keeps the days in order
     (rf"^({_MONTH} \d\d?)$", r"\1 2000"),

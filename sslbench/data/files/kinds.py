@@ -1,4 +1,4 @@
-"""Whether a column holds numbers, dates, categories or text, and whether it is of any use."""
+"""Whether a column holds numbers, dates, categories, text or more, and whether it is of use."""
 
 import re
 from enum import StrEnum
@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sslbench.data.compounds import PAIR, mentions
 from sslbench.data.encoding import MAX_LEVELS
 from sslbench.data.files.dates import parse_dates
 from sslbench.data.files.numbers import parse_numbers
@@ -16,6 +17,7 @@ from sslbench.data.files.units import unit_of, without_unit
 
 SAMPLE_CELLS = 2000  # enough to see what a column holds and how it is written
 MOSTLY = 0.9
+FEW_VALUES = 10  # are categories, however they are worded
 CASE_ROWS = 20  # the most rows, on average, that share a value of an identifier
 IDENTIFIER = "identifier"
 ID_NAME = re.compile(
@@ -27,7 +29,7 @@ INDEX_NAME = re.compile(r"column 1|Unnamed: 0(\.\d+)*|__index_level_\d+__|\.\.\.
 
 # Some scripts have no spaces, and about two characters to a word.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-WORD = rf"[{UNSPACED}]{{2}}|\pL[^\s{UNSPACED}]+"
+WORD = rf"[{UNSPACED}]{{2}}|\pL[^\s,;|{UNSPACED}]+"
 SENTENCE_WORDS = 4
 
 
@@ -36,6 +38,11 @@ class Kind(StrEnum):
     DATE = "dates"
     CATEGORY = "categories"
     TEXT = "text"
+    LIST = "lists"
+    PAIR = "pairs of numbers"
+
+
+COMPOSITE = (Kind.TEXT, Kind.LIST, Kind.PAIR)  # the encoder takes their cells apart
 
 
 def is_text(cells: pd.Series) -> bool:
@@ -48,7 +55,7 @@ def kind_of(name: str, cells: pd.Series) -> Kind:
     text = as_text(cells)
     sample = sample_of(text)
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        return _text_or_category(name, sample)
+        return _kind_of_words(name, sample)
     # A check box: one value, or blank. As a number it would be constant once it is imputed.
     if len(sample.unique()) < 2 and len(sample_of(text.unique())) < 2:
         return Kind.CATEGORY
@@ -61,19 +68,38 @@ def kind_of(name: str, cells: pd.Series) -> Kind:
         is_key = ID_NAME.search(name) and matches(sample, r"\d+(\.0)?").mean() >= MOSTLY
         return Kind.CATEGORY if is_postcode or is_key else Kind.NUMBER
     is_date = ~np.isnan(parse_dates(sample, "day-first"))
-    return Kind.DATE if is_date.mean() >= MOSTLY else _text_or_category(name, sample)
+    return Kind.DATE if is_date.mean() >= MOSTLY else _kind_of_words(name, sample)
+
+
+def _kind_of_words(name: str, sample: pa.Array) -> Kind:
+    folded = fold(sample)
+    if len(folded.unique()) <= FEW_VALUES:
+        return Kind.CATEGORY
+    if matches(folded, PAIR).mean() >= MOSTLY:
+        if not ID_NAME.search(name) and not SERIAL_NAME.search(name):
+            return Kind.PAIR
+    elif _are_lists(folded):
+        return Kind.LIST
+    return _text_or_category(name, sample)
+
+
+def _are_lists(sample: pa.Array) -> bool:
+    """Few items in many combinations. Unlike the parts of `Smith, John`, they change places."""
+    found = mentions(sample)
+    items = found.assign(place=found.groupby("list").cumcount()).groupby("item")["place"]
+    if items.ngroups >= len(sample.unique()):
+        return False
+    return bool(items.size()[items.nunique() > 1].nlargest(MAX_LEVELS).sum() > len(found) / 2)
 
 
 def _text_or_category(name: str, sample: pa.Array) -> Kind:
     """Text has several words to a cell, and too many different cells to be categories."""
-    if not len(sample):
-        return Kind.CATEGORY
     words = pc.count_substring_regex(sample, WORD).to_numpy().mean()
     # Short cells that differ only in their digits are serial numbers.
     distinct = len(pc.replace_substring_regex(fold(sample), r"\d+", "").unique())
     if words >= SENTENCE_WORDS and distinct > 1:
         distinct = len(fold(sample).unique())
-    if distinct <= max(10, min(MAX_LEVELS, len(sample) / 2)):
+    if distinct <= max(FEW_VALUES, min(MAX_LEVELS, len(sample) / 2)):
         return Kind.CATEGORY
     # Two words that never repeat are a person's name; two that do may be a job title.
     fewest = 2.5 if distinct > MOSTLY * len(sample) else 1.5
@@ -83,7 +109,7 @@ def _text_or_category(name: str, sample: pa.Array) -> Kind:
 
 def why_useless(name: str, values: pd.Series, kind: Kind) -> str | None:
     """The reason to leave out a column that has been read, if there is one."""
-    if kind is Kind.TEXT:
+    if kind in COMPOSITE:
         return None
     filled = values.dropna() if kind is Kind.CATEGORY else values[np.isfinite(values)]
     if filled.empty:

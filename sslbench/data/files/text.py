@@ -19,11 +19,16 @@ MISSING_WORDS |= {"nan", "nat", "null", "none"}
 def as_text(cells: pd.Series) -> pa.Array:
     """A missing cell becomes the empty string."""
     if cells.dtype == object:
-        cells = cells.map(str, na_action="ignore")  # `astype` fails on bytes that are not text
+        cells = cells.map(_written, na_action="ignore")  # `astype` fails on bytes that are not text
     if not isinstance(cells.dtype, pd.StringDtype):
         cells = cells.astype("str")
     text = pa.array(cells.array, pa.large_string()).fill_null("")
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def _written(cell: object) -> str:
+    """Parquet's lists come as arrays, which NumPy would write without commas."""
+    return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
 
 
 def normalize(text: pa.Array) -> pa.Array:

@@ -262,6 +262,14 @@ MONTH_NAMES = {
     "terça-feira, 5 de outubro de 2021": "2021-10-05",
     "Jan-21": "2021-01-01",
     "Dec-99": "1999-12-01",
+    "1960 Feb": "1960-02-01",
+    "2021-March": "2021-03-01",
+    "2019Q4": "2019-10-01",
+    "1998 Q1": "1998-01-01",
+    "Q2 2021": "2021-04-01",
+    "q3-2021": "2021-07-01",
+    "2021 Q5": "",
+    "2021 markets": "",
     "7-Nov": "2000-11-07",
     "February 29": "2000-02-29",
     "3 markets": "",
@@ -275,7 +283,7 @@ MONTH_NAMES = {
 }
 
 
-def test_months_by_name():
+def test_months_and_quarters_by_name():
     expected = pd.to_datetime([*MONTH_NAMES.values()], format="ISO8601")
     days = (expected - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
     np.testing.assert_allclose(parse_dates(pa.array([*MONTH_NAMES]), "month-first"), days, 1e-12)
