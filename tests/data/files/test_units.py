@@ -1,6 +1,7 @@
 """A number keeps its value, whatever is written beside it."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.labeling.customers import customers, read, save
@@ -62,8 +63,36 @@ def test_k_m_and_b_multiply(tmp_path, way):
 @pytest.mark.parametrize("unit", ["", " mg/l"])
 def test_a_value_past_a_limit_is_that_limit(tmp_path, unit):
     limits = {"<5": 5, "≤ 0.5": 0.5, ">=40": 40, "65+": 65, "~7": 7}
-    found, _ = column_of(tmp_path, [f"{cell}{unit}" for cell in [*limits, *VALUES[5:]]])
-    assert found.tolist() == [*limits.values(), *VALUES[5:]]
+    limits |= {"Under 3": 3, "less than 2": 2, "40 or more": 40}
+    found, _ = column_of(tmp_path, [f"{cell}{unit}" for cell in [*limits, *VALUES[8:]]])
+    assert found.tolist() == [*limits.values(), *VALUES[8:]]
+
+
+DURATIONS = {
+    "finishing times": lambda h, m, s: f"{h}:{m:02}:{s:02}" if h else f"{m}:{s:02}",
+    "laps": lambda h, m, s: f"{60 * h + m}:{s:02}.000" if h or m else f"{s:02}.00",
+    "letters": lambda h, m, s: f"{h}h " * (h > 0) + f"{m}m {s}s",
+    "words": lambda h, m, s: f"{h} Hours, {m} mins {s} sec.",
+    "ISO 8601": lambda h, m, s: "PT" + f"{h}H" * (h > 0) + f"{m}M" * (m > 0) + f"{s}S",
+}
+
+
+@pytest.mark.parametrize("way", DURATIONS)
+def test_a_duration_is_its_length_in_days(tmp_path, way):
+    lengths = pd.to_timedelta(pd.Series(20 + ROWS * 47), "s")
+    parts = lengths.dt.components[["hours", "minutes", "seconds"]].to_numpy().tolist()
+    found, _ = column_of(tmp_path, [DURATIONS[way](*row) for row in parts])
+    np.testing.assert_allclose(found, lengths / pd.Timedelta(days=1))
+
+
+def test_a_bare_number_among_durations_is_missing_and_named(tmp_path):
+    found, summary = column_of(tmp_path, ["45", "0", *(f"1h {x}m" for x in VALUES[2:])])
+    assert found.isna().tolist() == (ROWS == 0).tolist() and "such as '45'" in summary
+
+
+def test_times_of_day_may_leave_off_their_seconds(tmp_path):
+    cells = [f"{n % 24}:{n % 60:02}" + ":00" * (n % 2) for n in ROWS]
+    np.testing.assert_allclose(column_of(tmp_path, cells)[0], ROWS % 24 / 24 + ROWS % 60 / 1440)
 
 
 CODES = {
