@@ -85,13 +85,14 @@ NEITHER = {
     "name": [f"Family{a % 30}, Given{b % 30}" for a, b in zip(HIGH, LOW, strict=True)],
     "town": [f"Town{a}, {'NY' if a % 2 else 'TX'}" for a in HIGH],
     "answer": np.resize(["Yes, always", "Yes, sometimes", "No", "No, never"], N),
+    "answers": [";".join(RNG.choice(["yes", "no"], 4)) for _ in range(N)],
     "case": [f"2019/{n:03}" for n in range(N)],
     "case no": [f"{n}/19" for n in range(N)],
 }
 
 
 @pytest.mark.parametrize("name", NEITHER)
-def test_names_and_case_numbers_stay_whole(name):
+def test_other_cells_with_separators_stay_whole(name):
     assert kind_of(name, pd.Series(NEITHER[name], dtype="str")) is Kind.CATEGORY
 
 

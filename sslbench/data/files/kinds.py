@@ -1,4 +1,4 @@
-"""Whether a column holds numbers, dates, categories, text or more, and whether it is of use."""
+"""What kind of values a column holds, and whether it is of any use."""
 
 import re
 from enum import StrEnum
@@ -87,7 +87,8 @@ def _are_lists(sample: pa.Array) -> bool:
     """Few items in many combinations. Unlike the parts of `Smith, John`, they change places."""
     found = mentions(sample)
     items = found.assign(place=found.groupby("list").cumcount()).groupby("item")["place"]
-    if items.ngroups >= len(sample.unique()):
+    # In yes;no;yes an item repeats, since its place is what counts.
+    if items.ngroups >= len(sample.unique()) or found.duplicated().mean() > 1 - MOSTLY:
         return False
     return bool(items.size()[items.nunique() > 1].nlargest(MAX_LEVELS).sum() > len(found) / 2)
 
