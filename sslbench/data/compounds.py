@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from sslbench.data.encoding import MAX_LEVELS
 
 AROUND_ITEM = " '\"[]{}"
-_SMALL = r"(?:0|[1-9]\d{0,2})(?:[.,]\d\d?)?"  # 2019/042 is a case number
+_SMALL = r"(?:0|[1-9]\d{0,2})(?:[.,]\d\d?)?"  # not 2019/042, which is a case number
 _DEGREES = r"-?\d{1,3}[.,]\d+"
 PAIR = (
     rf"{_SMALL} ?/ ?{_SMALL}( ?mm ?hg)?"

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sslbench.data.files.month_names import in_english
-from sslbench.data.files.text import fold, matches, rewritten
+from sslbench.data.files.text import captured_number, fold, matches, rewritten
 
 DAY_ZERO = pd.Timestamp("1899-12-30", tz="UTC")
 
@@ -76,7 +76,7 @@ def orders_possible(text: pa.Array) -> set[str]:
     days = rewritten(_parts(text).field("day"), DAY_SPELLINGS)
     days = days.filter(matches(days, YEAR_LAST))
     pairs = pc.extract_regex(days, r"^(?P<first>\d+)\D(?P<second>\d+)")
-    first, second = _number(pairs, "first") > 12, _number(pairs, "second") > 12
+    first, second = captured_number(pairs, "first") > 12, captured_number(pairs, "second") > 12
     # Nobody writes the month first with points.
     dotted = matches(days, r"[\d.]+") & ~second
     ruled_out = {"day-first": second & ~first, "month-first": (first & ~second) | dotted}
@@ -88,13 +88,10 @@ def _parts(text: pa.Array) -> pa.StructArray:
 
 
 def _seconds(parts: pa.StructArray) -> np.ndarray:
-    hour, half = _number(parts, "hour"), parts.field("half")
+    hour, half = captured_number(parts, "hour"), parts.field("half")
     hour = np.where(matches(half, ""), hour, hour % 12 + 12 * matches(half, "p"))
-    zone = 60 * _number(parts, "hours") + _number(parts, "minutes")
+    zone = 60 * captured_number(parts, "hours") + captured_number(parts, "minutes")
     zone = np.where(matches(parts.field("sign"), "-"), -zone, zone)
-    return 60 * (60 * hour + _number(parts, "minute") - zone) + _number(parts, "second")
-
-
-def _number(parts: pa.StructArray, name: str) -> np.ndarray:
-    digits = pc.replace_substring(parts.field(name), ",", ".")
-    return pc.cast(pc.utf8_lpad(digits, 1, "0"), pa.float64()).to_numpy()
+    return 60 * (60 * hour + captured_number(parts, "minute") - zone) + captured_number(
+        parts, "second"
+    )

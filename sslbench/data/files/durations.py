@@ -1,13 +1,13 @@
-"""Lengths of time that are not written as a time of day is: 59:10 beside 1:02:03, and 1h 30m."""
+"""Lengths of time as a stopwatch shows them, 59:10 beside 1:02:03, or spelt out, 1h 30m."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sslbench.data.files.text import fold, matches
+from sslbench.data.files.text import captured_number, fold, matches
 
 STOPWATCH = r"(?:(?:(?P<h>\d{1,4}):)?(?P<m>\d{1,4}):)?(?P<s>[0-5]\d(?:[.,]\d+)?)"
-SURE_STOPWATCH = r"(2[5-9]|[3-5]\d):\d\d|\d+:\d\d[.,]\d+"
+SURE_STOPWATCH = r"(2[5-9]|[3-5]\d):\d\d|\d+:\d\d[.,]\d+"  # cannot be a time of day
 _AMOUNT = r"\d{1,4}(?:\.\d+|,\d\d?)?"
 SPELT = (
     rf"(?:pt)?(?:(?P<h>{_AMOUNT}) ?(?:h|hrs?|hours?)[., ]*)?"
@@ -18,7 +18,7 @@ DAYS = np.array([1 / 24, 1 / 1440, 1 / 86_400])  # in an hour, a minute and a se
 
 
 def are_durations(text: pa.Array) -> bool:
-    """Not if all have one unit, such as minutes: those numbers stay as they are."""
+    """A column in a single unit, such as minutes, does not count: it keeps its numbers."""
     text = fold(text)
     if _is_duration(text).mean() < 0.9:
         return False
@@ -27,7 +27,7 @@ def are_durations(text: pa.Array) -> bool:
 
 
 def in_days(text: pa.Array) -> pa.Array:
-    """Written without a decimal mark, which would be in doubt. Other cells become blank."""
+    """As text such as 625e-4, which every locale reads alike. Other cells become blank."""
     text = fold(text)
     days = (_parts(text, STOPWATCH) + _parts(text, SPELT)) @ DAYS
     digits = pa.array((days * 1e15).round().astype(np.int64)).cast(pa.string())
@@ -35,12 +35,11 @@ def in_days(text: pa.Array) -> pa.Array:
 
 
 def _is_duration(text: pa.Array) -> np.ndarray:
-    """A bare 45 may be in any of the units."""
+    """A bare 45 is none, as it could be hours, minutes or seconds."""
     return matches(text, f"0|{STOPWATCH}|{SPELT}") & ~matches(text, r"\D*|\d\d")
 
 
 def _parts(text: pa.Array, pattern: str) -> np.ndarray:
     """Each cell's hours, minutes and seconds, or zeros."""
-    parts = pc.extract_regex(text, f"^{pattern}$").flatten()
-    digits = [pc.utf8_lpad(pc.replace_substring(p.fill_null(""), ",", "."), 1, "0") for p in parts]
-    return np.column_stack([part.cast(pa.float64()) for part in digits])
+    groups = pc.extract_regex(text, f"^{pattern}$")
+    return np.column_stack([captured_number(groups, name) for name in "hms"])

@@ -17,7 +17,7 @@ from sslbench.data.files.units import unit_of, without_unit
 
 SAMPLE_CELLS = 2000  # enough to see what a column holds and how it is written
 MOSTLY = 0.9
-FEW_VALUES = 10  # are categories, however they are worded
+FEW_VALUES = 10  # so few different cells are categories, however they are worded
 CASE_ROWS = 20  # the most rows, on average, that share a value of an identifier
 IDENTIFIER = "identifier"
 ID_NAME = re.compile(
@@ -75,10 +75,10 @@ def _kind_of_words(name: str, sample: pa.Array) -> Kind:
     folded = fold(sample)
     if len(folded.unique()) <= FEW_VALUES:
         return Kind.CATEGORY
-    if matches(folded, PAIR).mean() >= MOSTLY:
-        if not ID_NAME.search(name) and not SERIAL_NAME.search(name):
-            return Kind.PAIR
-    elif _are_lists(folded):
+    are_pairs = matches(folded, PAIR).mean() >= MOSTLY
+    if are_pairs and not ID_NAME.search(name) and not SERIAL_NAME.search(name):
+        return Kind.PAIR
+    if not are_pairs and _are_lists(folded):
         return Kind.LIST
     return _text_or_category(name, sample)
 
@@ -87,7 +87,7 @@ def _are_lists(sample: pa.Array) -> bool:
     """Few items in many combinations. Unlike the parts of `Smith, John`, they change places."""
     found = mentions(sample)
     items = found.assign(place=found.groupby("list").cumcount()).groupby("item")["place"]
-    # In yes;no;yes an item repeats, since its place is what counts.
+    # A list names an item once. Cells such as yes;no;yes hold answers to several questions.
     if items.ngroups >= len(sample.unique()) or found.duplicated().mean() > 1 - MOSTLY:
         return False
     return bool(items.size()[items.nunique() > 1].nlargest(MAX_LEVELS).sum() > len(found) / 2)

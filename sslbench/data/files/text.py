@@ -55,6 +55,12 @@ def matches(text: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(text, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 
 
+def captured_number(groups: pa.StructArray, name: str) -> np.ndarray:
+    """Of one group that `extract_regex` found. Zero where it found nothing."""
+    digits = pc.replace_substring(groups.field(name), ",", ".")
+    return pc.cast(pc.utf8_lpad(digits, 1, "0"), pa.float64()).to_numpy()
+
+
 def is_among(text: pa.Array, words: Collection[str]) -> np.ndarray:
     return pc.is_in(text, pa.array(words, text.type)).to_numpy(zero_copy_only=False)
 
